@@ -1,0 +1,3 @@
+from inducta.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Parameters, fitting, comparison and recovery, written once for any model."""

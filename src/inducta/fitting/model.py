@@ -1,0 +1,108 @@
+"""What `fit`, `compare` and `recover` need of a model. They know nothing else about it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from inducta.errors import unknown
+from inducta.fitting.parameters import Parameter
+
+
+class Scorer(ABC):
+    """A model bound to people's data. It can be pickled, and threads may share it.
+
+    `values` always has a column for each of the model's parameters, fixed ones included, in order.
+
+    Attributes
+    ----------
+    table
+        The data, each person's rows together and in their own order.
+    participants
+        The people's ids; a *person* below is an index into this list.
+    offsets
+        Person i has rows ``offsets[i]:offsets[i + 1]``.
+    scored
+        For each row, whether it enters the likelihood; a missed trial does not.
+    inert
+        Parameters that cannot matter in this design. A fit leaves them at their defaults, uncharged.
+    notes
+        What was assumed, in sentences for the user.
+    """
+
+    table: pd.DataFrame
+    participants: list[str]
+    offsets: np.ndarray
+    scored: np.ndarray
+    inert: frozenset[str] = frozenset()
+    notes: Sequence[str] = ()
+
+    @abstractmethod
+    def log_likelihood(
+        self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The log-likelihood of person ``people[i]`` under ``values[i]``, for each i.
+
+        This is the hot path: ask for many at once, and keep a person's entries next to each other.
+        `counted` marks the rows to sum over; a learner still learns from the others.
+        """
+
+    @abstractmethod
+    def pointwise(self, values: np.ndarray) -> np.ndarray:
+        """Each row's log-likelihood (NaN if not scored), given one row of `values` for each person."""
+
+    @abstractmethod
+    def resample(self, values: np.ndarray, seed: int) -> pd.DataFrame:
+        """New data from the model in these people's design, given one row of `values` for each person."""
+
+    @abstractmethod
+    def select(self, people: np.ndarray) -> Scorer:
+        """The scorer of these people alone, which gives them the same scores."""
+
+
+@dataclass(frozen=True)
+class Model(ABC):
+    """A named model with parameters, which can simulate a table and score one.
+
+    `limits` names the models nested in this one, each with the values here that give it; parameters of
+    the same name carry over.
+    """
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    limits: Mapping[str, Mapping[str, float]] = field(default_factory=dict, kw_only=True, hash=False)
+
+    @abstractmethod
+    def bind(self, table: pd.DataFrame, design: Any = None) -> Scorer:
+        """Check and encode people's data. `design` is the family's own: for learners, the task."""
+
+    @abstractmethod
+    def simulate(self, values: np.ndarray, design: Any = None, seed: int = 0) -> pd.DataFrame:
+        """A table for participants "1", "2", ..., one for each row of `values`."""
+
+    @property
+    def names(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters]
+
+    @property
+    def defaults(self) -> np.ndarray:
+        return np.array([parameter.default for parameter in self.parameters], dtype=float)
+
+    def fix(self, **values: float) -> Self:
+        """This model with some parameters held at these values, in simulations and in fits."""
+        return self._changed({name: {"default": value, "free": False} for name, value in values.items()})
+
+    def free(self, *names: str) -> Self:
+        """This model with these parameters estimated in a fit."""
+        return self._changed({name: {"free": True} for name in names})
+
+    def _changed(self, changes: Mapping[str, Mapping[str, Any]]) -> Self:
+        for name in changes:
+            if name not in self.names:
+                raise unknown(f"{self.name} parameter", name, self.names)
+        return replace(self, parameters=tuple(replace(p, **changes.get(p.name, {})) for p in self.parameters))

@@ -1,0 +1,45 @@
+"""A model's parameters: bounds, default and prior, declared together."""
+
+from dataclasses import dataclass
+
+from inducta.errors import InputError
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One named number of a model.
+
+    Attributes
+    ----------
+    lower, upper
+        Finite bounds, both allowed.
+    default
+        Its value in a simulation, and in a fit if it is not `free`.
+    prior
+        The shapes (a, b) of a beta distribution stretched over the bounds; (1, 1) is uniform. It serves
+        MAP fits, model evidence, random starts and the true values of a recovery study.
+    integer
+        Whether only whole numbers are allowed.
+    free
+        Whether a fit estimates it.
+    """
+
+    name: str
+    lower: float
+    upper: float
+    default: float
+    prior: tuple[float, float] = (1.0, 1.0)
+    integer: bool = False
+    free: bool = True
+
+    def __post_init__(self) -> None:
+        if not self.name.isidentifier() or self.name.startswith("_"):
+            raise InputError(f"The parameter name {self.name!r} must be a Python name with no leading '_'.")
+        if not -float("inf") < self.lower < self.upper < float("inf"):
+            raise InputError(f"{self.name} needs finite bounds, the lower below the upper.")
+        if not self.lower <= self.default <= self.upper:
+            raise InputError(
+                f"{self.name} must lie between {self.lower:g} and {self.upper:g}; got {self.default:g}."
+            )
+        if self.integer and self.default != round(self.default):
+            raise InputError(f"{self.name} must be a whole number; got {self.default:g}.")

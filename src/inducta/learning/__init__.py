@@ -1,0 +1,1 @@
+"""Learning which response goes with which stimulus: tasks, learners and analyses."""

@@ -1,0 +1,77 @@
+"""Spreading independent pieces of work over cores or a Dask cluster."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from inducta import progress
+from inducta.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def workers(jobs: int | None) -> int:
+    """How many workers `jobs` asks for: None or -1 means every core that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if jobs is None or jobs == -1:
+        return cores
+    if jobs < 1:
+        raise InputError(f"jobs must be at least 1, or -1 for every core; got {jobs}.")
+    return min(jobs, 4 * cores)
+
+
+def spread(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    processes: bool = False,
+    label: str = "",
+) -> Iterator[Result]:
+    """Yield `work(item)` for each item, in order, with a progress bar if there is a `label`.
+
+    Threads are the default: they start at once, and suit compiled code that releases the interpreter's
+    lock. Ask for `processes` where Python code dominates. An item carries its own seed, so that the
+    results do not depend on where it runs.
+    """
+    count = min(workers(jobs), len(items))
+    results: Iterator[Result]
+    if cluster:
+        results = _on_cluster(work, items, cluster)
+    elif count <= 1:
+        results = map(work, items)
+    elif processes:
+        from joblib import Parallel, delayed
+
+        results = Parallel(count, return_as="generator")(delayed(work)(item) for item in items)
+    else:
+        results = _on_threads(work, items, count)
+    with progress.bar(label, len(items)) as advance:
+        for result in results:
+            advance(1)
+            yield result
+
+
+def _on_threads(work: Callable[[Item], Result], items: Sequence[Item], count: int) -> Iterator[Result]:
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield from pool.map(work, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _on_cluster(work: Callable[[Item], Result], items: Sequence[Item], address: str) -> Iterator[Result]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A cluster needs Dask: install Inducta with its `cluster` extra.") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client:
+        for future in client.map(work, list(items), pure=False):
+            yield future.result()

@@ -1,0 +1,34 @@
+"""The house style of every plot. No global Matplotlib setting is touched."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from inducta.files import PathLike, replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B6B6B", "#000000")
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] | None = None, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure and its axes, as `matplotlib.pyplot.subplots` gives them. `size` is in inches."""
+    from inducta.report.canvas import HouseFigure
+
+    figure = HouseFigure(figsize=size or (min(9.5, 1.6 + 3.4 * columns), 0.6 + 2.7 * rows), layout="tight")
+    axes = figure.subplots(rows, columns, **options)
+    for panel in figure.axes:
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.set_prop_cycle(color=COLOURS)
+        panel.tick_params(labelsize=9)
+    return figure, axes
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    """Write a figure in the format that the file's ending names."""
+    with replacing(path) as scratch:
+        figure.savefig(scratch, dpi=150)

@@ -1,0 +1,64 @@
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from inducta.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=30,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data, which is also where `inducta.datasets` looks."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the real data in ../shared/data")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INDUCTA_DATA", str(SHARED))
+        yield SHARED
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, driven by Playwright."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the `inducta` command in this process; gives its `status`, `out` and `err`."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        code = ending.value.code
+        if isinstance(code, str):
+            return SimpleNamespace(status=1, out=out, err=err + code)
+        return SimpleNamespace(status=code or 0, out=out, err=err)
+
+    return run
