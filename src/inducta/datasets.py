@@ -61,21 +61,22 @@ def _cache() -> Path:
     return Path(os.environ.get("INDUCTA_CACHE") or pooch.os_cache("inducta"))
 
 
-def _in_data_folder(name: str) -> Path | None:
+def find(name: str) -> Path | None:
+    """A file of this name anywhere under the folder in `INDUCTA_DATA`, if there is one."""
     folder = os.environ.get("INDUCTA_DATA")
     return min(Path(folder).rglob(name), default=None) if folder else None
 
 
 def at_hand(name: str) -> bool:
     """Whether `fetch(name)` would succeed without a download."""
-    return _in_data_folder(name) is not None or (_cache() / name).is_file()
+    return find(name) is not None or (_cache() / name).is_file()
 
 
 def fetch(name: str) -> Path:
     """The path of a public data file, such as ``"all_runs.zip"``."""
     if name not in SOURCES:
         raise unknown("data file", name, SOURCES)
-    if found := _in_data_folder(name):
+    if found := find(name):
         return found
     import pooch
 

@@ -1,4 +1,4 @@
-"""Writing results so that an interruption never leaves half of one in place of a good one."""
+"""Text from files, and writing results so that an interruption never leaves half of one."""
 
 import os
 import secrets
@@ -6,6 +6,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from inducta.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
@@ -41,3 +43,13 @@ def replacing_in(folder: PathLike) -> Iterator[Path]:
             file.replace(destination)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def decode(data: bytes) -> str:
+    """The text in a file's bytes."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "cp932"]).best()
+    if match is None:
+        raise InputError("This is not a text file.")
+    return str(match)

@@ -1,0 +1,217 @@
+"""A task: stimuli, responses, the structures among their mappings, and each group's blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from math import perm
+from typing import Any
+
+from inducta.errors import InputError, unknown
+from inducta.learning.structures import MAX_MAPPINGS, RANDOM, Grid, Structure, identity, mirror, shift
+
+MAX_STIMULI = 5_000
+MAX_RESPONSES = 200
+MAX_BLOCK_TRIALS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Block:
+    """One mapping to be learned.
+
+    Attributes
+    ----------
+    mapping
+        The name of a mapping, or of a structure (such as "random") to draw one from for each participant.
+    trials
+        A fixed length. Without it the block ends once every stimulus has been answered rightly with no
+        error in between.
+    set_size
+        Show only the first so many stimuli.
+    """
+
+    mapping: str = RANDOM
+    trials: int | None = None
+    set_size: int | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    """An experiment in which people learn, from right-or-wrong feedback, the response to each stimulus.
+
+    Attributes
+    ----------
+    stimuli, responses
+        Labels. On a `grid` of (rows, columns) both default to 1, 2, ..., row by row.
+    groups
+        Each group's blocks, as `Block` values or mappings' names. Participants join the groups in turn.
+    structures
+        What a learner might expect, besides "random".
+    other_mappings
+        Named mappings that belong to no structure but "random", written as in a `Structure`.
+    one_to_one
+        Whether no two stimuli share a response.
+    initial
+        The mapping that a learner takes to have held before the first block.
+    recurring
+        Whether the stimuli are the same things in every block. If not, nothing carries over.
+    max_trials
+        Where a block stops if the criterion is not met.
+    notes
+        What was assumed, if the task was worked out from data.
+    """
+
+    name: str = "task"
+    stimuli: Sequence[str] = ()
+    responses: Sequence[str] = ()
+    grid: Grid | None = None
+    groups: Mapping[str, Sequence[Block]] = field(default_factory=lambda: {"1": (Block(),)}, hash=False)
+    structures: Sequence[Structure] = ()
+    other_mappings: Mapping[str, Sequence[int]] = field(default_factory=dict, hash=False)
+    one_to_one: bool = True
+    initial: str | None = None
+    recurring: bool = True
+    max_trials: int = 2_000
+    notes: Sequence[str] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        squares = range(1, squares_of(self.grid) + 1) if self.grid else ()
+        tidy = {
+            "grid": tuple(self.grid) if self.grid else None,
+            "stimuli": tuple(map(str, self.stimuli or squares)),
+            "responses": tuple(map(str, self.responses or squares)),
+            "structures": tuple(self.structures),
+            "other_mappings": {name: tuple(map(int, m)) for name, m in self.other_mappings.items()},
+            "groups": {
+                str(name): tuple(block if isinstance(block, Block) else Block(block) for block in blocks)
+                for name, blocks in self.groups.items()
+            },
+        }
+        for name, value in tidy.items():
+            object.__setattr__(self, name, value)
+        self._check_board()
+        self._check_mappings()
+        self._check_blocks()
+
+    @cached_property
+    def mappings(self) -> dict[str, tuple[int, ...]]:
+        """Every named mapping: for each stimulus, the index in `responses` of the right one."""
+        found: dict[str, tuple[int, ...]] = {}
+        for listed in [*(structure.mappings for structure in self.structures), self.other_mappings]:
+            for name, responses in listed.items():
+                indices = tuple(response - 1 for response in responses)
+                if found.setdefault(name, indices) != indices:
+                    raise InputError(f"Two different mappings are both named {name!r}.")
+        return found
+
+    @property
+    def structure_names(self) -> list[str]:
+        return [*(structure.name for structure in self.structures), RANDOM]
+
+    @cached_property
+    def unlisted(self) -> int:
+        """How many mappings the random structure holds."""
+        stimuli, responses = len(self.stimuli), len(self.responses)
+        listed = {tuple(m) for structure in self.structures for m in structure.mappings.values()}
+        return (perm(responses, stimuli) if self.one_to_one else responses**stimuli) - len(listed)
+
+    def structure_of(self, mapping: str) -> str:
+        """The first structure that has this name or lists a mapping of this name; otherwise "random"."""
+        return next((s.name for s in self.structures if mapping == s.name or mapping in s.mappings), RANDOM)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The task as plain values, fit for JSON."""
+        return {name: value for name, value in asdict(self).items() if name != "notes"}
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Task:
+        structures = [Structure(**structure) for structure in values["structures"]]
+        groups = {name: [Block(**block) for block in blocks] for name, blocks in values["groups"].items()}
+        return cls(**{**values, "structures": structures, "groups": groups})
+
+    def _check_board(self) -> None:
+        for kind, labels, least, most in (
+            ("stimuli", self.stimuli, 1, MAX_STIMULI),
+            ("responses", self.responses, 2, MAX_RESPONSES),
+        ):
+            if not least <= len(labels) <= most:
+                raise InputError(f"A task needs from {least} to {most:,} {kind}; this has {len(labels):,}.")
+            if len(set(labels)) < len(labels) or not all(label.strip() for label in labels):
+                raise InputError(f"The task's {kind} must all have different labels, none of them blank.")
+            if self.grid and len(labels) != squares_of(self.grid):
+                raise InputError(f"The grid has {squares_of(self.grid)} squares but {len(labels)} {kind}.")
+        if self.one_to_one and len(self.stimuli) > len(self.responses):
+            raise InputError(
+                f"{len(self.stimuli)} stimuli cannot go one-to-one to {len(self.responses)} responses; "
+                "set one_to_one to false."
+            )
+
+    def _check_mappings(self) -> None:
+        stimuli, responses = len(self.stimuli), len(self.responses)
+        if len(set(self.structure_names)) < len(self.structure_names):
+            raise InputError(f"Each structure needs a name of its own, and {RANDOM!r} is taken.")
+        if len(self.mappings) > MAX_MAPPINGS:
+            raise InputError(f"A task can list at most {MAX_MAPPINGS:,} mappings.")
+        for name, mapping in self.mappings.items():
+            if len(mapping) != stimuli or not all(0 <= response < responses for response in mapping):
+                raise InputError(
+                    f"The mapping {name!r} must give each of the {stimuli} stimuli a response "
+                    f"from 1 to {responses}."
+                )
+            if self.one_to_one and len(set(mapping)) < stimuli:
+                raise InputError(f"The mapping {name!r} uses a response twice, but the task is one-to-one.")
+        for structure in self.structures:
+            least = 2 if self.one_to_one and stimuli == responses else 1
+            if structure.changes and not least <= structure.changes <= stimuli:
+                raise InputError(f"The structure {structure.name!r} can make {least} to {stimuli} changes.")
+        if self.initial is not None and self.initial not in self.mappings:
+            raise unknown("mapping", self.initial, self.mappings)
+
+    def _check_blocks(self) -> None:
+        if not self.groups or not all(self.groups.values()):
+            raise InputError("A task needs at least one group, and each group at least one block.")
+        changing = {structure.name for structure in self.structures if structure.changes}
+        for group, blocks in self.groups.items():
+            if blocks[0].mapping in changing and self.initial is None:
+                raise InputError(f"Group {group} starts by changing the last mapping, but there is none.")
+            for block in blocks:
+                if block.mapping not in self.mappings and block.mapping not in self.structure_names:
+                    raise unknown(
+                        "mapping or structure", block.mapping, [*self.structure_names, *self.mappings]
+                    )
+                if block.mapping == RANDOM and not self.unlisted:
+                    raise InputError("The structures list every mapping, so none is left to be random.")
+                if not all(
+                    1 <= n <= MAX_BLOCK_TRIALS for n in (block.trials, self.max_trials) if n is not None
+                ):
+                    raise InputError(f"A block can have from 1 to {MAX_BLOCK_TRIALS:,} trials.")
+                if block.set_size is not None and not 1 <= block.set_size <= len(self.stimuli):
+                    raise InputError(
+                        f"A set size must be from 1 to {len(self.stimuli)}; got {block.set_size}."
+                    )
+
+
+def squares_of(grid: Grid) -> int:
+    """How many squares a grid has."""
+    if len(grid) != 2 or min(grid) < 1 or grid[0] * grid[1] > MAX_RESPONSES:
+        raise InputError(f"A grid is (rows, columns), with 2 to {MAX_RESPONSES} squares; got {tuple(grid)}.")
+    return grid[0] * grid[1]
+
+
+def braun2010() -> Task:
+    """The experiment of Braun et al. (2010): a 3x3 board, six mappings, two orders."""
+    grid = (3, 3)
+    orders = {
+        "1": ("right-shift", "left-shift", "horizontal-mirror", "vertical-mirror"),
+        "2": ("left-shift", "right-shift", "vertical-mirror", "horizontal-mirror"),
+    }
+    return Task(
+        "braun2010",
+        grid=grid,
+        structures=(identity(grid), shift(grid), mirror(grid)),
+        groups={
+            group: [Block(name) for name in ("identity", *order, RANDOM)] for group, order in orders.items()
+        },
+        initial="identity",
+    )

@@ -1,0 +1,120 @@
+"""The TOML form of a task."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from inducta.errors import InputError, unknown
+from inducta.files import decode
+from inducta.learning.structures import ON_GRID, PAPER_ODDS, Structure
+from inducta.learning.task import MAX_STIMULI, Block, Task, squares_of
+
+MAX_BYTES = 5_000_000
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, given: Any) -> Any:
+        """Keys may be in any case and use hyphens; a bare string stands for the entry's first key."""
+        if isinstance(given, str):
+            return {next(iter(cls.model_fields)): given}
+        if isinstance(given, dict):
+            return {key.lower().replace("-", "_"): value for key, value in given.items()}
+        return given
+
+
+class _Structure(_Entry):
+    name: str
+    mappings: dict[str, list[str]] = {}
+    odds: float = PAPER_ODDS
+    changes: int = 0
+
+
+class _Block(_Entry):
+    mapping: str = "random"
+    trials: int | None = None
+    set_size: int | None = None
+
+
+class _Task(_Entry):
+    name: str | None = None
+    format: Literal[1] = 1
+    grid: tuple[int, int] | None = None
+    stimuli: int | list[str] = []
+    responses: int | list[str] = []
+    one_to_one: bool | None = None
+    structures: list[_Structure] = []
+    mappings: dict[str, list[str]] = {}
+    blocks: list[_Block] = []
+    groups: dict[str, list[_Block]] = {}
+    trials: int | None = None
+    initial: str | None = None
+    recurring: bool = True
+    max_trials: int = Task.max_trials
+
+
+def parse_task(path: Path) -> Task:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"A task file can have at most {MAX_BYTES:,} bytes.")
+    try:
+        given = _Task.model_validate(tomllib.loads(decode(path.read_bytes())))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"This is not valid TOML: {error}") from None
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
+        raise InputError("; ".join(faults)) from None
+    if given.blocks and given.groups:
+        raise InputError("Give either `blocks` or `groups`, not both.")
+    squares = squares_of(given.grid) if given.grid else 0
+    stimuli, responses = _labels(given.stimuli or squares), _labels(given.responses or squares)
+    groups = given.groups or {"1": given.blocks or [_Block()]}
+    return Task(
+        given.name or path.stem,
+        stimuli,
+        responses,
+        given.grid,
+        groups={
+            name: [
+                Block(b.mapping, given.trials if b.trials is None else b.trials, b.set_size) for b in blocks
+            ]
+            for name, blocks in groups.items()
+        },
+        structures=[_structure(entry, given.grid, responses) for entry in given.structures],
+        other_mappings=_numbered(given.mappings, responses),
+        one_to_one=len(stimuli) <= len(responses) if given.one_to_one is None else given.one_to_one,
+        initial=given.initial,
+        recurring=given.recurring,
+        max_trials=given.max_trials,
+    )
+
+
+def _labels(given: int | list[str]) -> list[str]:
+    if isinstance(given, list):
+        return given
+    if given > MAX_STIMULI:
+        raise InputError(f"{given:,} labels are too many: a task has at most {MAX_STIMULI:,} stimuli.")
+    return [str(number) for number in range(1, given + 1)]
+
+
+def _numbered(mappings: dict[str, list[str]], responses: list[str]) -> dict[str, list[int]]:
+    numbers = {label: number for number, label in enumerate(responses, 1)}
+    for name, labels in mappings.items():
+        for label in labels:
+            if label not in numbers:
+                raise InputError(f"In the mapping {name!r}: {unknown('response', label, responses)}")
+    return {name: [numbers[label] for label in labels] for name, labels in mappings.items()}
+
+
+def _structure(entry: _Structure, grid: tuple[int, int] | None, responses: list[str]) -> Structure:
+    if entry.mappings or entry.changes:
+        return Structure(entry.name, _numbered(entry.mappings, responses), entry.odds, entry.changes)
+    if entry.name == "few-changes":
+        return Structure(entry.name, odds=entry.odds, changes=2)
+    if entry.name not in ON_GRID:
+        raise unknown("built-in structure", entry.name, [*ON_GRID, "few-changes"])
+    return ON_GRID[entry.name](grid or (1, len(responses)), entry.odds)
