@@ -1,0 +1,110 @@
+"""Text in which a comma, tab, semicolon, bar or space parts the cells."""
+
+import csv
+import io
+import re
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from inducta.errors import InputError
+from inducta.tables.layout import HEAD_ROWS, Cells, check_size, find_header, fold
+
+_HEAD_CHARACTERS = 1_000_000
+_LAST_LINE = "\x1e"  # Appended to the text. If it does not come back as a row, a quote was left open.
+
+
+def read_delimited(text: str, expect: set[str]) -> Cells:
+    head = text[:_HEAD_CHARACTERS]
+    stated = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head, re.IGNORECASE)
+    layouts = {mark: _layout(head, mark, expect) for mark in (stated[1] if stated else ",\t;| ")}
+    separator = max(layouts, key=lambda mark: layouts[mark][0])
+    _, header, header_row, start = layouts[separator]
+    if not header:
+        raise InputError("No row of column names was found.")
+    body = text[start:]
+    if separator == " ":
+        body = re.sub(r'("[^"\n]*")|^ +| +(?= |\r?$)', r"\1", body, flags=re.MULTILINE)
+    check_size(body.count("\n") or body.count("\r"), len(header))
+    return Cells(header, _parse(body, separator, len(header), header_row + 1), separator)
+
+
+def _layout(head: str, separator: str, expect: set[str]) -> tuple[tuple[float, ...], list[str], int, int]:
+    """How well a separator fits; and the header under it, its row number and where the next row starts."""
+    stream = io.StringIO(head, newline="")
+    rows, ends = [], []
+    try:
+        for row in islice(csv.reader(stream, delimiter=separator, skipinitialspace=True), HEAD_ROWS):
+            rows.append([] if row and row[0].lower().startswith("sep=") else row)
+            ends.append(stream.tell())
+    except csv.Error:
+        pass  # The rows so far are enough to judge by, and `_parse` names the fault.
+    if not rows:
+        return (-1,), [], 0, 0
+    place, known = find_header(rows, expect)
+    header = rows[place]
+    under = [row for row in rows[place + 1 :] if row]
+    agreeing = sum(len(row) == len(header) for row in under) / len(under) if under else 1
+    named = 2 * sum(fold(cell).isdigit() for cell in header) < len(header)
+    parted = len(header) > 1 and agreeing > 0.5
+    merit = (known, separator != " ", named, parted, -place if known else 0, agreeing, len(header))
+    return merit, header, place + 1, ends[place]
+
+
+def _parse(text: str, separator: str, width: int, first_row: int) -> pd.DataFrame:
+    """The trimmed cells. Short rows are padded; a row may be long only by empty cells."""
+    uneven: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        uneven[first_row + row.number - 1] = row.text
+        return "skip"
+
+    names = list(map(str, range(width)))
+    data = f"{text}\n{_LAST_LINE}{separator * (width - 1)}\n".encode()
+    table = arrow_csv.read_csv(
+        pa.py_buffer(data),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+    )
+    rows = np.arange(first_row, first_row + len(table) + len(uneven))
+    if not len(table) or table[0][-1].as_py() != _LAST_LINE:
+        raise InputError(f'Row {rows[-1]} opens a quotation mark (") that is never closed.')
+    columns = table.slice(0, len(table) - 1).columns
+    if f'{separator} "' in text:
+        columns = [pc.replace_substring_regex(column, r'^ +"(.*)" *$', r"\1") for column in columns]
+    frame = pd.DataFrame(
+        {
+            place: pd.array(pc.utf8_trim_whitespace(column), dtype="str")
+            for place, column in enumerate(columns)
+        },
+        index=np.delete(rows, np.array(list(uneven), dtype=int) - first_row)[:-1],
+        copy=False,
+    )
+    if not uneven:
+        return frame
+    evened = [_even(line, separator, width, row) for row, line in uneven.items()]
+    return pd.concat([frame, pd.DataFrame(evened, index=list(uneven), dtype="str")]).sort_index()
+
+
+def _even(line: str, separator: str, width: int, row: int) -> list[str]:
+    try:
+        [cells] = csv.reader([line], delimiter=separator, skipinitialspace=True)
+    except csv.Error as error:
+        raise InputError(f"Row {row} cannot be read: {error}.") from None
+    cells = [cell.strip() for cell in cells]
+    if any(cells[width:]):
+        raise InputError(
+            f"Row {row} has {len(cells)} cells, but the header has {width}. "
+            f"A cell that holds {separator!r}, as a decimal mark for example, needs quotation marks."
+        )
+    return cells[:width] + [""] * (width - len(cells))

@@ -1,0 +1,117 @@
+"""Finding the table among a file's cells: its header, and the rows that are not data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from inducta.errors import InputError
+
+HEAD_ROWS = 60
+MAX_CELLS = 300_000_000
+MAX_COLUMNS = 20_000
+_FOOTER_ROWS = 10
+_SUMMARY = re.compile(
+    r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|median|sd|count)( ?\(.*\))?:?", re.IGNORECASE
+)
+_REMARK = re.compile(
+    r"#|\W*(end\b|eof\b|\d[\d,.]* (rows|records)|page \d|(source|notes?|totals?|rows|records|count)\s*[:=]"
+    r"|(exported|generated|printed|downloaded|created|total) )|[-=_*]{3,}$|\x1a",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Cells:
+    """A header and the text under it, indexed by row number. `separator` is that of a text file."""
+
+    header: Sequence[str]
+    body: pd.DataFrame
+    separator: str = ""
+
+
+def fold(name: object) -> str:
+    """A name without its case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+def bare(name: str) -> str:
+    """A folded name without a unit in brackets, as in "RT (ms)"."""
+    return fold(re.sub(r"[(\[][^()\[\]]*[)\]]\s*$", "", name))
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * max(columns, 10) > MAX_CELLS:
+        raise InputError(
+            f"{rows:,} rows of {columns:,} columns are too many. A table can have {MAX_CELLS // 10:,} rows, "
+            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
+        )
+
+
+def find_header(rows: Sequence[Sequence[str]], expect: set[str]) -> tuple[int, int]:
+    """Which of the first rows is the header, and how many of the expected (folded) names it has.
+
+    It is the first row with the most expected names. Among equals, it is the first whose cells are many,
+    different and not numbers.
+    """
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows[:HEAD_ROWS]]
+    widest = max(map(len, filled), default=0)
+
+    def merit(cells: list[str]) -> tuple[bool, int, bool, bool]:
+        names = {cell for cell in cells if re.search(r"[^\W\d_]", cell)}
+        wide = 2 * len(cells) > widest
+        known = len(expect & {*map(fold, names), *map(bare, names)})
+        return ((wide and known > 0) or known > 1, known, wide and 2 * len(names) > len(cells), wide)
+
+    merits = [merit(cells) for cells in filled]
+    best = max(range(len(merits)), key=merits.__getitem__, default=0)
+    return best, merits[best][1] if merits else 0
+
+
+def tidy(cells: Cells) -> tuple[pd.DataFrame, list[str]]:
+    """The named columns without empty rows, repeated headers and footers, and notes on what was left out."""
+    header = [name.strip().lstrip("\ufeff") for name in cells.header]
+    body = cells.body
+    header += [""] * (body.shape[1] - len(header))
+    empty = np.ones(len(body), dtype=bool)
+    repeated = np.full(len(body), any(header))
+    for name, (_, column) in zip(header, body.items(), strict=True):
+        if empty.any():
+            empty &= (column == "").to_numpy()
+        if name and repeated.any():
+            repeated &= column.isin([name, f"\ufeff{name}"]).to_numpy()
+    if empty.any() or repeated.any():
+        body = body[~(empty | repeated)]
+    footer = _footer(body)
+    notes = [f"Row {row} ({text[:40]!r}) is a footer and was left out." for row, text in footer]
+    body = body.iloc[: len(body) - len(footer)]
+
+    seen: Counter[str] = Counter()
+    columns = {}
+    for place, (name, (_, column)) in enumerate(zip(header, body.items(), strict=True), 1):
+        if name or (column != "").any():
+            name = name or f"column {place}"
+            seen[name] += 1
+            columns[name if seen[name] == 1 else f"{name} ({seen[name]})"] = column
+    return pd.DataFrame(columns, index=body.index, copy=False), notes
+
+
+def _footer(body: pd.DataFrame) -> list[tuple[int, str]]:
+    """The closing rows that are a total or a remark, each with its first cell."""
+    tail = body.iloc[-_FOOTER_ROWS - 1 :]
+    rows = [[cell for cell in row if cell] for row in tail.to_numpy().tolist()]
+    widest = max(map(len, rows), default=0)
+    found: list[tuple[int, str]] = []
+    for place in range(len(rows) - 1, 0, -1):
+        first = rows[place][0]
+        sparse = len(rows[place]) == 1 or 2 * len(rows[place]) <= widest
+        apart = tail.index[place] - tail.index[place - 1] > 1
+        prose = len(rows[place]) == 1 < widest and len(first.split()) > (1 if apart else 3)
+        summary = _SUMMARY.fullmatch(first) and (body.iloc[:, 0] == first).sum() <= 1
+        if not (summary or prose or (sparse and _REMARK.match(first))):
+            break
+        found.insert(0, (tail.index[place], first))
+    return found

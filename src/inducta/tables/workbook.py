@@ -1,0 +1,67 @@
+"""Spreadsheets: xlsx, xls and ods."""
+
+import datetime
+import io
+import re
+import zipfile
+
+import pandas as pd
+
+from inducta.errors import InputError
+from inducta.tables.layout import HEAD_ROWS, Cells, find_header
+
+_MAX_SHEET_CELLS = 30_000_000
+
+
+def read_workbook(data: bytes, expect: set[str], limit: int) -> Cells:
+    """The sheet that has the most expected names. It may unpack to `limit` bytes."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    sheets = {}
+    try:
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            _check_archive(zipfile.ZipFile(io.BytesIO(data)), limit)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name)
+            rows = sheet.to_python(skip_empty_area=False)
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
+            if rows:
+                head = [list(map(cell_text, row)) for row in rows[:HEAD_ROWS]]
+                sheets[name] = (rows, *find_header(head, expect))
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"This is not a spreadsheet that can be read ({error}).") from None
+    if not sheets:
+        raise InputError("The workbook is empty.")
+    most = max(known for _, _, known in sheets.values())
+    best = [name for name, (_, _, known) in sheets.items() if known == most]
+    if most and len(best) > 1:
+        raise InputError(f"The sheets {', '.join(best)} each hold a table; save each in a file of its own.")
+    rows, place, _ = sheets[best[0]]
+    body = [list(map(cell_text, row)) for row in rows[place + 1 :]]
+    index, columns = range(place + 2, len(rows) + 1), range(len(rows[place]))
+    return Cells(list(map(cell_text, rows[place])), pd.DataFrame(body, index, columns, dtype="str"))
+
+
+def _check_archive(archive: zipfile.ZipFile, limit: int) -> None:
+    """Refuse a workbook that is small only because it is compressed or has a far-off cell."""
+    if sum(member.file_size for member in archive.infolist()) > limit:
+        raise InputError(f"The workbook unpacks to more than {limit / 1e6:,.0f} MB. Save it as CSV.")
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/sheet"):
+            sheet = archive.read(name)
+            rows = max(map(int, re.findall(rb'<row r="(\d{1,9})"', sheet)), default=0)
+            letters = max(map(len, set(re.findall(rb'<c r="([A-Z]+)', sheet))), default=0)
+            if rows * 26 ** max(letters - 1, 0) > _MAX_SHEET_CELLS:
+                raise InputError(f"A sheet spans more than {_MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+
+
+def cell_text(value: object) -> str:
+    """A value as it would be typed: whole numbers without a point, and dates in ISO form."""
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e16 else str(value)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value).strip()
