@@ -23,6 +23,10 @@ MAX_BYTES = 1_500_000_000
 MAX_EXPANSION = 200  # Real tables compress 3 to 50 times.
 
 
+class EmptyTableError(InputError):
+    """A file has no rows of data."""
+
+
 def read_table(source: PathLike | pd.DataFrame, expect: Iterable[str] = ()) -> Table:
     """Read delimited text, a spreadsheet, JSON, JSON Lines or an E-Prime log, gzipped or not.
 
@@ -42,9 +46,9 @@ def read_table(source: PathLike | pd.DataFrame, expect: Iterable[str] = ()) -> T
         cells = _cells(Path(source), {fold(name) for name in expect})
         frame, notes = tidy(cells)
         if frame.empty:
-            raise InputError("There are no rows of data.")
+            raise EmptyTableError("There are no rows of data.")
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise type(error)(f"{source}: {error}") from None
     except (OSError, EOFError, zlib.error, UnicodeError) as error:
         raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}.") from None
     if cells.separator:
@@ -79,7 +83,7 @@ def _cells(path: Path, expect: set[str]) -> Cells:
     text = decode(data)
     del data
     if not text or text.isspace():
-        raise InputError("The file is empty.")
+        raise EmptyTableError("The file is empty.")
     if re.match(r'\s*(\[\s*[\[\]{]|\{\s*["}])', text):
         return read_json(text)
     if re.match(r"\s*\*\*\* Header Start \*\*\*", text):
