@@ -1,0 +1,1 @@
+"""Learning to learn: the library, from people's pen movements."""

@@ -1,0 +1,1 @@
+"""Inference: from an image back to the programs that could have drawn it."""
