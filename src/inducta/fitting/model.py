@@ -64,6 +64,14 @@ class Scorer(ABC):
     def select(self, people: np.ndarray) -> Scorer:
         """The scorer of these people alone, which gives them the same scores."""
 
+    def curves(self, table: pd.DataFrame) -> pd.DataFrame | None:
+        """What a posterior predictive plot shows of `table`, which is people's data or a `resample`.
+
+        Four columns, in order: ``participant``, ``panel`` (a title), x and y. The last two are named as
+        their axes should be. The plot averages y within each person and then over people, at each x.
+        """
+        return None
+
 
 @dataclass(frozen=True)
 class Model(ABC):

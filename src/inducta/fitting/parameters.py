@@ -22,6 +22,8 @@ class Parameter:
         Whether only whole numbers are allowed.
     free
         Whether a fit estimates it.
+    allowed
+        A wider range than the bounds, within which it may be fixed.
     """
 
     name: str
@@ -31,15 +33,15 @@ class Parameter:
     prior: tuple[float, float] = (1.0, 1.0)
     integer: bool = False
     free: bool = True
+    allowed: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         if not self.name.isidentifier() or self.name.startswith("_"):
             raise InputError(f"The parameter name {self.name!r} must be a Python name with no leading '_'.")
         if not -float("inf") < self.lower < self.upper < float("inf"):
             raise InputError(f"{self.name} needs finite bounds, the lower below the upper.")
-        if not self.lower <= self.default <= self.upper:
-            raise InputError(
-                f"{self.name} must lie between {self.lower:g} and {self.upper:g}; got {self.default:g}."
-            )
+        lower, upper = self.allowed if self.allowed and not self.free else (self.lower, self.upper)
+        if not lower <= self.default <= upper:
+            raise InputError(f"{self.name} must lie between {lower:g} and {upper:g}; got {self.default:g}.")
         if self.integer and self.default != round(self.default):
             raise InputError(f"{self.name} must be a whole number; got {self.default:g}.")

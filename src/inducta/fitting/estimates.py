@@ -1,0 +1,166 @@
+"""One model's fit to one set of people. Each stage is computed when it is first asked for."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from inducta.errors import InputError
+from inducta.fitting.hierarchy import Group, learn_group
+from inducta.fitting.model import Model
+from inducta.fitting.problem import Problem
+from inducta.fitting.runner import Outcome, Runner, gather, succeeded
+from inducta.fitting.sampling import DRAWS, sample
+from inducta.fitting.search import Goal, cross_validate, estimate
+
+GOALS: dict[str, Goal] = {"ml": "likelihood", "map": "posterior", "hierarchical": "probit posterior"}
+FOLDS = 5
+LEVEL = 0.95
+AT_BOUND = 1e-6  # of a parameter's range
+
+
+class Estimates:
+    """What is known of each person's parameters under one model.
+
+    Attributes
+    ----------
+    keys
+        The columns that name this fit in a table: its `model`, after its group or condition if any.
+    group
+        The group's posterior, in a hierarchical fit.
+    """
+
+    def __init__(
+        self, keys: dict[str, str], problem: Problem, method: str, starts: int, runner: Runner
+    ) -> None:
+        self.keys, self.problem, self.runner, self.space = keys, problem, runner, problem.space
+        self.label = ", ".join(reversed(keys.values()))
+        self.group: Group | None = None
+        self._estimate = partial(estimate, goal=GOALS[method], starts=starts)
+        self.optima = runner.run(f"Fitting {self.label}", self._estimate, problem)
+        if method == "hierarchical" and self.space.size:
+            self.group, self.posteriors = learn_group(problem, self.unit, runner, self.label)
+            self.problem = replace(problem, learned=self.group.predictive())
+            title = f"Fitting {self.label} under the group prior"
+            self.optima = runner.run(title, self._estimate, self.problem, self.unit)
+
+    @property
+    def unit(self) -> np.ndarray:
+        return gather(self.optima, "unit", (self.space.size,))
+
+    @property
+    def log_likelihood(self) -> np.ndarray:
+        return gather(self.optima, "log_likelihood")
+
+    @cached_property
+    def posteriors(self) -> list[Outcome]:
+        possible = np.isfinite(self.log_likelihood)
+        return self.runner.run(f"Sampling {self.label}", partial(sample), self.problem, self.unit, possible)
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        work, title = partial(cross_validate, folds=FOLDS), f"Cross-validating {self.label}"
+        return gather(
+            self.runner.run(title, work, self.problem, self.unit, succeeded(self.optima)), "held_out"
+        )
+
+    @property
+    def draws(self) -> np.ndarray:
+        """Posterior draws in the unit cube, of shape (people, draws, free parameters)."""
+        return ndtr(gather(self.posteriors, "draws", (DRAWS, self.space.size)))
+
+    def outdo(self, other: Estimates) -> None:
+        """If `other` is nested in this model and fits someone better, search again from its optimum."""
+        model, smaller = self.problem.model, other.problem.model
+        limit = _limit(model, smaller, set(self.space.names) > set(other.space.names))
+        if limit is None or self.problem.scorer.participants != other.problem.scorer.participants:
+            return
+        behind = other.log_likelihood > self.log_likelihood
+        theirs = {**dict(zip(smaller.names, other.space.values(other.unit).T, strict=True)), **limit}
+        values = np.empty((len(behind), len(model.parameters)))
+        for column, parameter in enumerate(model.parameters):
+            values[:, column] = theirs.get(parameter.name, parameter.default)
+        title = f"Fitting {self.label} from {other.label}"
+        again = self.runner.run(title, self._estimate, self.problem, self.space.unit(values), behind)
+        for person in np.flatnonzero(succeeded(again)):
+            self.optima[person] = again[person]
+
+    def _frame(self, columns: dict[str, object], each: int = 1) -> pd.DataFrame:
+        people = np.repeat(self.problem.scorer.participants, each)
+        return pd.DataFrame({"participant": people, **self.keys, **columns})
+
+    def _criteria(self) -> dict[str, object]:
+        trials, fit = self.problem.trials, self.log_likelihood
+        return {
+            "n_trials": trials,
+            "n_parameters": self.space.size,
+            "log_likelihood": fit,
+            "aic": 2 * self.space.size - 2 * fit,
+            "bic": self.space.size * np.log(np.maximum(trials, 1)) - 2 * fit,
+        }
+
+    def _flags(self) -> dict[str, np.ndarray]:
+        values, margin = self.space.natural(self.unit), AT_BOUND * self.space.width
+        return {
+            "at_bound": (values <= self.space.lower + margin) | (values >= self.space.upper - margin),
+            "unidentified": gather(self.optima, "unidentified", (self.space.size,)) == 1,
+        }
+
+    def table(self) -> pd.DataFrame:
+        names = np.array(self.space.names, dtype=object)
+        flags = {flag: [" ".join(names[row]) for row in marks] for flag, marks in self._flags().items()}
+        values = dict(zip(self.problem.model.names, self.space.values(self.unit).T, strict=True))
+        columns = {**self._criteria(), "status": [_status(outcome) for outcome in self.optima], **flags}
+        if taken := set(values) & {"participant", *self.keys, *columns}:
+            raise InputError(
+                f"{self.label} cannot have a parameter named {taken.pop()!r}: a column has that name."
+            )
+        return self._frame({**columns, **values})
+
+    def scores(self, validated: bool = True) -> pd.DataFrame:
+        impossible = self.log_likelihood == -np.inf
+        evidence = np.where(impossible, -np.inf, gather(self.posteriors, "log_evidence"))
+        effective = np.minimum(gather(self.posteriors, "effective"), DRAWS).round()
+        held_out = {"held_out": self.held_out} if validated else {}
+        return self._frame(
+            {**self._criteria(), "log_evidence": evidence, **held_out, "effective_draws": effective}
+        )
+
+    def intervals(self) -> pd.DataFrame:
+        """Credible intervals. They have equal tails, unless they must slide to take in the estimate."""
+        unit, ordered = self.unit, np.sort(self.draws, axis=1)
+        inside = round(LEVEL * DRAWS)
+        below = (ordered < unit[:, None]).sum(axis=1, keepdims=True)
+        first = np.clip(np.clip((DRAWS - inside) // 2 - 1, below - inside, below), 0, DRAWS - inside - 1)
+        lower = np.minimum(np.take_along_axis(ordered, first, axis=1)[:, 0], unit)
+        upper = np.maximum(np.take_along_axis(ordered, first + inside, axis=1)[:, 0], unit)
+        a, b = self.space.prior.a, self.space.prior.b
+        columns = {
+            "estimate": self.space.natural(unit),
+            "lower": self.space.natural(lower),
+            "upper": self.space.natural(upper),
+            "contraction": 1 - ordered.var(axis=1) * (a + b) ** 2 * (a + b + 1) / (a * b),
+            **self._flags(),
+        }
+        names = np.tile(np.array(self.space.names, dtype=str), len(unit))
+        flat = {name: column.ravel() for name, column in columns.items()}
+        return self._frame({"parameter": names, **flat}, self.space.size)
+
+
+def _limit(model: Model, smaller: Model, fewer_free: bool) -> dict[str, float] | None:
+    """The values that turn `model` into `smaller`, besides those that carry over; None if there are none."""
+    if smaller.name in model.limits:
+        return dict(model.limits[smaller.name])
+    return {} if fewer_free and model.names == smaller.names else None
+
+
+def _status(outcome: Outcome) -> str:
+    if isinstance(outcome, str):
+        return f"failed: {outcome}"
+    if outcome["log_likelihood"] == -np.inf:
+        return "impossible"
+    return "ok" if outcome["converged"] else "not converged"

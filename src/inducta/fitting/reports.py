@@ -1,0 +1,184 @@
+"""The reports of a fit, a comparison, a recovery study and a power analysis."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from inducta.files import PathLike, replacing_in
+from inducta.fitting import plots
+from inducta.fitting.comparison import CRITERIA, compare_scores, verdict
+from inducta.fitting.estimates import FOLDS
+from inducta.fitting.recovery import RECOVERED, Recovery
+from inducta.report import Report, Section
+
+if TYPE_CHECKING:
+    from inducta.fitting.fit import Fit
+    from inducta.fitting.power import Power
+
+FEW_DRAWS = 50  # effective draws below which a person's intervals and evidence are rough
+
+
+def file_stem(model: str) -> str:
+    return re.sub(r"[^\w.=-]+", "_", model).strip("_.")
+
+
+def write_fit(fit: Fit, folder: PathLike) -> Path:
+    report = fit.report()
+    with replacing_in(folder) as scratch:
+        for model in fit.models:
+            if draws := fit.posterior(model):
+                draws.to_netcdf(
+                    scratch / f"posterior-{file_stem(model)}.nc", group="posterior", engine="h5netcdf"
+                )
+        report.write(scratch)
+    return Path(folder) / "report.html"
+
+
+def fit_report(fit: Fit) -> Report:
+    report = Report("Model fits", fit.settings)
+    if remarks := cautions(fit):
+        section = report.section("Cautions")
+        for remark in remarks:
+            section.warning(remark)
+    report.sections.append(comparison_section(fit.scores, fit.comparison, fit.settings.get("by")))
+    if not fit.predictive.empty:
+        section = report.section("Do the models behave like the people?")
+        section.figure(
+            "predictive",
+            fit.plot(),
+            "Points are people's means, with standard errors. Lines are means of experiments simulated from "
+            "each person's posterior, and bands hold 90% of such experiments.",
+        )
+        section.table("predictive", fit.predictive, show=False)
+    for model in fit.models:
+        if len(intervals := fit.intervals[fit.intervals["model"] == model].dropna(subset="estimate")):
+            report.sections.append(_parameter_section(model, intervals))
+    if any(part.group for part in fit.parts):
+        section = report.section("Groups")
+        section.table("", fit.groups[fit.groups["statistic"] == "mean"], "Group means, with 95% intervals.")
+        section.table("groups", fit.groups, show=False)
+        if not fit.contrasts.empty:
+            section.table("contrasts", fit.contrasts, "Differences between the means, a minus b.")
+    section = report.section("Each participant")
+    for note in fit.notes:
+        section.text(note)
+    section.table("fits", fit.table)
+    section.table("scores", fit.scores, show=False)
+    section.table("intervals", fit.intervals, show=False)
+    return report
+
+
+def cautions(fit: Fit) -> list[str]:
+    """Whose results cannot be taken at face value, and why."""
+    meanings = {
+        "impossible": "no parameter values were found that make the data possible",
+        "not converged": "the search was stopped before it converged",
+    }
+    rough = fit.scores["effective_draws"].fillna(0) < FEW_DRAWS
+    causes = fit.table["status"].replace(meanings)
+    causes[rough & (causes == "ok")] = "the posterior was hard to sample, so intervals and evidence are rough"
+    found = []
+    for (model, cause), people in fit.table["participant"].groupby([fit.table["model"], causes], sort=False):
+        if cause != "ok":
+            listed = ", ".join(people.iloc[:10]) + (
+                f" and {len(people) - 10} more" if len(people) > 10 else ""
+            )
+            found.append(f"{model}, participant{'s' * (len(people) > 1)} {listed}: {cause}.")
+    return found
+
+
+def comparison_section(scores: pd.DataFrame, comparison: pd.DataFrame, by: str | None = None) -> Section:
+    section = Section("Model comparison")
+    section.text(verdict(comparison))
+    section.table("comparison", comparison, show=False)
+    compared, everyone = comparison["n_participants"].iloc[0], scores["participant"].nunique()
+    if compared < everyone:
+        section.warning(f"{everyone - compared} of {everyone} people lack a score and are left out of this.")
+    if not compared:
+        return section
+    criteria = [name for name in CRITERIA if name in comparison]
+    caption = "Sums over people. Lower is better for AIC and BIC, and higher for the rest."
+    if "held_out" in criteria:
+        caption += f" The held-out log-likelihood is from {FOLDS}-fold cross-validation within each person."
+    section.table("", comparison[["model", "n_parameters", "log_likelihood", *criteria]], caption)
+    if len(comparison) > 1:
+        columns = ["model", *(f"best_{name}" for name in criteria), "frequency", "protected_exceedance"]
+        section.table(
+            "",
+            comparison[columns],
+            "The number of people for whom each model is best; its estimated frequency in the population; "
+            "and the probability that it is the most frequent, allowing that all may be equally so.",
+        )
+        section.figure("comparison", plots.plot_comparison(scores, comparison))
+        if by:
+            section.table("comparison-by-level", compare_scores(scores, by), f"The same for each {by}.")
+    return section
+
+
+def _parameter_section(model: str, intervals: pd.DataFrame) -> Section:
+    section = Section(f"Parameters of {model}")
+    summary = intervals.groupby("parameter", sort=False).agg(
+        median=("estimate", "median"),
+        lower_quartile=("estimate", lambda values: np.quantile(values, 0.25)),
+        upper_quartile=("estimate", lambda values: np.quantile(values, 0.75)),
+        at_bound=("at_bound", "sum"),
+        unidentified=("unidentified", "sum"),
+        contraction=("contraction", "median"),
+    )
+    people = len(intervals) / len(summary)
+    if len(weak := summary.index[(summary["unidentified"] > people / 2) | (summary["contraction"] < 0.5)]):
+        section.warning(f"For most people these data say little about {', '.join(weak)}.")
+    section.table(
+        "",
+        summary.reset_index(),
+        "Estimates across people; for how many each is at a bound or not identified; and the median share of "
+        "the prior's variance that the data remove.",
+    )
+    section.figure(
+        f"parameters-{file_stem(model)}",
+        plots.plot_estimates(intervals),
+        "Estimates and 95% credible intervals. Orange estimates are not identified.",
+    )
+    return section
+
+
+def recovery_report(recovery: Recovery) -> Report:
+    report = Report("Parameter and model recovery", recovery.settings)
+    for model, parameters in recovery.parameters.groupby("model", sort=False):
+        section = report.section(f"Parameters of {model}")
+        if len(lost := parameters["parameter"][~parameters["recovered"]]):
+            section.warning(f"This design does not recover {', '.join(lost)}: r is below {RECOVERED}.")
+        section.table("", parameters.drop(columns="model"), "Coverage is that of the 95% intervals.")
+        figure = plots.plot_recovery(recovery.table[recovery.table["model"] == model], parameters)
+        section.figure(f"recovery-{file_stem(model)}", figure)
+    section = report.section("Model recovery")
+    if len(recovery.fits) > 1:
+        caption = "The share of each model's simulated people (rows) for whom each model (columns) is chosen."
+        section.figure("confusion", plots.plot_confusion(recovery.confusion), caption)
+    else:
+        section.text("Name two or more models to see how often one is mistaken for another.")
+    section.table("confusion", recovery.confusion, show=False)
+    section.table("recovery", recovery.parameters, show=False)
+    section.table("estimates", recovery.table, show=False)
+    return report
+
+
+def power_report(power: Power) -> Report:
+    report = Report("Power", power.settings)
+    section = report.section("How many participants?")
+    section.text(power.success)
+    section.table(
+        "needed",
+        power.needed,
+        f"The fewest participants, of the sizes tried, who give a power of {power.target:g}. "
+        "Where no size does, the power is that of the largest.",
+    )
+    caption = "Bands are one standard error of the simulation each way."
+    section.figure("power", plots.plot_power(power.table, power.target), caption)
+    section.table("power", power.table, show=False)
+    return report

@@ -1,0 +1,110 @@
+"""From the names of models, and of files, to the models and the tables that they take."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from inducta.errors import InputError, unknown
+from inducta.files import PathLike
+from inducta.fitting.model import Model
+from inducta.learning.learner import Learner
+from inducta.learning.learners import NAMES, get_learner
+from inducta.learning.taskfile import load_task
+from inducta.tables import read_table
+
+ModelLike = Model | PathLike
+Models = ModelLike | Sequence[ModelLike]
+Data = pd.DataFrame | PathLike | Sequence[PathLike]
+
+_FAMILIES = ("inducta.beliefs", "inducta.perception")
+_VARIANT = re.compile(r"(.+?)\s*\(([^()]*=[^()]*)\)")
+
+
+def get_models(
+    models: Models, fixed: Mapping[str, float] | None = None, free: Iterable[str] = ()
+) -> list[Model]:
+    """The models, with parameters fixed and freed. A parameter is NAME in every model, or MODEL.NAME."""
+    listed = [models] if isinstance(models, Model | str | os.PathLike) else models
+    found = [_get_model(model) for model in listed]
+    if not found:
+        raise InputError("Name at least one model.")
+    if len({isinstance(model, Learner) for model in found}) > 1:
+        raise InputError("Learners cannot be fitted beside other models, which take another kind of table.")
+    changes: list[tuple[str, float | None]] = [
+        (key, None) for key in ([free] if isinstance(free, str) else free)
+    ]
+    for key, value in sorted([*changes, *(fixed or {}).items()], key=lambda change: "." in change[0]):
+        owner, _, name = key.rpartition(".")
+        named = [model for model in found if owner in ("", model.name)]
+        if not named:
+            raise unknown("model", owner, [model.name for model in found])
+        if not any(name in model.names for model in named):
+            raise unknown("parameter", name, dict.fromkeys(n for model in named for n in model.names))
+        for place, model in enumerate(found):
+            if owner in ("", model.name) and name in model.names:
+                found[place] = model.free(name) if value is None else model.fix(**{name: value})
+    return found
+
+
+def _get_model(model: ModelLike) -> Model:
+    if isinstance(model, Model):
+        return model
+    if variant := _VARIANT.fullmatch(str(model)):
+        try:
+            pairs = (setting.split("=") for setting in variant[2].split(","))
+            values = {name.strip(): float(value) for name, value in pairs}
+        except ValueError:
+            raise InputError(f"{model}: write a variant as MODEL(NAME=NUMBER, NAME=NUMBER).") from None
+        return _get_model(variant[1]).fix(**values)
+    name = str(model).lower().replace("_", "-")
+    if name in NAMES or ".py" in name:
+        return get_learner(model)
+    others = {name: model for family in _FAMILIES for name, model in import_module(family).MODELS.items()}
+    if name not in others:
+        raise unknown("model", model, [*NAMES, *others])
+    return others[name]
+
+
+def get_design(models: Sequence[Model], task: Any) -> Any:
+    """For learners, the task to simulate; another family's design passes through."""
+    if isinstance(models[0], Learner):
+        return load_task(task or "braun2010")
+    if isinstance(task, str | os.PathLike):
+        raise InputError(f"{models[0].name} is not a learner, and takes no task.")
+    return task
+
+
+def get_data(models: Sequence[Model], data: Data, task: Any) -> tuple[pd.DataFrame, Any]:
+    """The table that these models take, and their design."""
+    if isinstance(models[0], Learner):
+        from inducta.learning.design import task_for
+        from inducta.learning.trials import as_trials
+
+        trials = as_trials(data, task)
+        return trials, task_for(trials, task)
+    return data if isinstance(data, pd.DataFrame) else read_rows(data), get_design(models, task)
+
+
+def read_rows(
+    files: PathLike | Sequence[PathLike],
+    columns: Mapping[str, str] | None = None,
+    where: Iterable[tuple[str, str]] = (),
+) -> pd.DataFrame:
+    """The table of a model that is not a learner: rows with one of the values given, columns renamed."""
+    wanted: dict[str, set[str]] = {}
+    for name, value in where:
+        wanted.setdefault(name, set()).add(value)
+    frames = []
+    for file in [files] if isinstance(files, str | os.PathLike) else files:
+        table = read_table(file, ["participant", *(columns or {}).values(), *wanted])
+        frame = table.frame.assign(**{role: table.text(name) for role, name in (columns or {}).items()})
+        for name, values in wanted.items():
+            frame = frame[table.text(name)[frame.index].isin(values)]
+        frames.append(frame)
+    return pd.concat(frames)
