@@ -51,7 +51,7 @@ def plan_of(task: Task) -> Plan:
         listed,
         np.array(blocks, dtype=np.int64),
         np.cumsum([0, *map(len, task.groups.values())], dtype=np.int64),
-        np.array(task.mappings[task.initial] if task.initial else [-1] * size, dtype=np.int64),
+        task.initial_responses,
         len(task.responses),
         task.one_to_one,
     )
@@ -133,7 +133,8 @@ def meets_criterion(streak: np.ndarray, set_size: int, stimulus: int, correct: b
     `streak` starts a block as zeros: a mark for each stimulus, and then their sum.
     """
     if not correct:
-        streak[:] = 0
+        for mark in range(len(streak)):
+            streak[mark] = 0
     elif not streak[stimulus]:
         streak[stimulus] = 1
         streak[-1] += 1

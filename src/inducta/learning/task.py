@@ -8,6 +8,8 @@ from functools import cached_property
 from math import perm
 from typing import Any
 
+import numpy as np
+
 from inducta.errors import InputError, unknown
 from inducta.learning.structures import MAX_MAPPINGS, RANDOM, Grid, Structure, identity, mirror, shift
 
@@ -104,6 +106,11 @@ class Task:
                 if found.setdefault(name, indices) != indices:
                     raise InputError(f"Two different mappings are both named {name!r}.")
         return found
+
+    @property
+    def initial_responses(self) -> np.ndarray:
+        """The `initial` mapping as response indices, or -1 throughout."""
+        return np.array(self.mappings[self.initial] if self.initial else [-1] * len(self.stimuli), np.int64)
 
     @property
     def structure_names(self) -> list[str]:

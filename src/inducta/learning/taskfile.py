@@ -1,15 +1,25 @@
-"""Finding a task by its name or file."""
+"""Finding a task by its name, in its file, or with its trials."""
 
+from __future__ import annotations
+
+import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.learning.task import Task, braun2010
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 TaskLike = Task | PathLike
 
 
-def load_task(task: TaskLike = "braun2010") -> Task:
+def load_task(task: if TYPE_CHECKING:
+    import pandas as pd
+
+TaskLike = "braun2010") -> Task:
     """The task in a TOML file, or the paper's for the name "braun2010". A `Task` is returned as it is."""
     if isinstance(task, Task):
         return task
@@ -23,3 +33,13 @@ def load_task(task: TaskLike = "braun2010") -> Task:
         return parse_task(Path(task))
     except InputError as error:
         raise InputError(f"{task}: {error}") from None
+
+
+def attach_task(trials: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """Record the task with its trials, as text, since pandas copies and serialises `attrs`."""
+    trials.attrs["task"] = json.dumps(task.to_dict())
+    return trials
+
+
+def attached_task(trials: pd.DataFrame) -> Task | None:
+    return Task.from_dict(json.loads(trials.attrs["task"])) if "task" in trials.attrs else None

@@ -1,0 +1,1 @@
+"""Turning a learner's plain Python into compiled simulation, likelihood and traces."""

@@ -1,0 +1,81 @@
+"""The two stimulus-response learners of Braun et al. (2010): a linear network and Q-learning.
+
+Both keep a value for each stimulus and response, which starts at 1/n, and choose by a softmax of the values
+with inverse temperature `beta`.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from inducta.fitting.parameters import Parameter
+from inducta.learning.learner import Learner
+
+
+def start(m: Any, p: Any, block: Any) -> None:
+    for stimulus in range(block.stimuli):
+        known = block.initial[stimulus] if block.number == 0 else -1
+        for response in range(block.responses):
+            m.values[stimulus, response] = 1 / block.responses
+            if known >= 0:
+                m.values[stimulus, response] += p.carry * ((response == known) - 1 / block.responses)
+
+
+def choose(m: Any, p: Any, block: Any, stimulus: int, logits: np.ndarray) -> None:
+    for response in range(block.responses):
+        logits[response] = p.beta * m.values[stimulus, response]
+
+
+def reinforce(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
+    """V(s, a) += alpha (r - V(s, a))."""
+    m.values[stimulus, response] += p.alpha * (correct - m.values[stimulus, response])
+
+
+def supervise(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
+    """W += alpha (t - y) x', with the right response as the target t. If that is unknown, as `reinforce`."""
+    target = response if correct else block.answers[stimulus]
+    if target < 0:
+        reinforce(m, p, block, stimulus, response, correct)
+    else:
+        for output in range(block.responses):
+            reinforce(m, p, block, stimulus, output, output == target)
+
+
+def greedy_is_right(m: Any, p: Any, block: Any) -> bool:
+    for stimulus in range(block.set_size):
+        answer = block.answers[stimulus]
+        for response in range(block.responses):
+            if response != answer and m.values[stimulus, response] >= m.values[stimulus, answer]:
+                return False
+    return True
+
+
+def error_is_small(m: Any, p: Any, block: Any) -> bool:
+    """Whether ||t - y|| < 0.01 for every stimulus."""
+    for stimulus in range(block.set_size):
+        squares = 0.0
+        for response in range(block.responses):
+            squares += ((response == block.answers[stimulus]) - m.values[stimulus, response]) ** 2
+        if squares >= 0.01**2:
+            return False
+    return True
+
+
+Q_LEARNING = Learner(
+    "q-learning",
+    (
+        Parameter("alpha", 0, 1, 0.1),
+        Parameter("beta", 0, 50, 1, prior=(1.5, 6), allowed=(0, 1e9)),
+        Parameter("carry", 0, 1, 1),
+    ),
+    start,
+    choose,
+    reinforce,
+    tables=("values",),
+    logits=True,
+    lanes=True,
+    mastered=greedy_is_right,
+)
+
+NETWORK = replace(Q_LEARNING, name="network", update=supervise, mastered=error_is_small)

@@ -1,0 +1,148 @@
+"""A learner bound to people's trials."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from inducta.fitting.model import Scorer
+from inducta.learning.design import task_for
+from inducta.learning.encoding import BEGIN, END, Encoded, Layout, encode, row_error
+from inducta.learning.engine.drivers import LOG_P_RESPONSE, OBSERVED, P_OTHERS
+from inducta.learning.engine.machine import Machine
+from inducta.learning.learner import Learner
+from inducta.learning.task import Task
+from inducta.learning.taskfile import TaskLike
+from inducta.learning.trials import as_trials
+from inducta.parallel import spread
+
+_BATCH = 64
+
+
+class TrialScorer(Scorer):
+    """Scores trials under a learner. A missed trial teaches nothing, and is left out of the likelihood."""
+
+    def __init__(self, learner: Learner, task: Task, layout: Layout) -> None:
+        self.learner, self.task, self.notes = learner, task, task.notes
+        self.table, self.participants, self.order = layout.table, layout.participants, layout.order
+        self.data = encode(layout, task)
+        self.offsets, self.scored = self.data.offsets, self.data.response >= 0
+        self._blocks = int(np.diff(self.data.people).max())
+        carries = task.initial is not None or (task.recurring and self._blocks > 1)
+        self.inert = frozenset(learner.inert(task)) | (
+            set() if carries else {"carry", "stay"} & {*learner.names}
+        )
+
+    @classmethod
+    def of(cls, learner: Learner, trials: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
+        layout = Layout(as_trials(trials))
+        scorer = cls(learner, task_for(layout, task), layout)
+        scorer.machine  # noqa: B018 (a task past the learner's limits is refused now)
+        if learner.exact:
+            scorer._check_feedback()
+        return scorer
+
+    @cached_property
+    def machine(self) -> Machine:
+        return Machine(self.learner, self.task, self._blocks)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "machine"}
+
+    def log_likelihood(
+        self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
+    ) -> np.ndarray:
+        out = np.empty(len(people))
+        counted = self.scored if counted is None else _plain(counted, bool)
+        self.machine.run("score", self.data, counted, _plain(people, np.int64), _plain(values, float), out)
+        return np.where(np.isnan(out), -np.inf, out)
+
+    def trace(
+        self, values: np.ndarray, jobs: int | None = 1, redrawn: Encoded | None = None, seed: int = 0
+    ) -> np.ndarray:
+        """What `drivers.follow` writes for each row. Given `redrawn`, the learner's own responses go into it."""
+        out = np.empty((len(self.table), OBSERVED + len(self.learner.observed(self.task))))
+        data, values = redrawn or self.data, _plain(values, float)
+
+        def follow(first: int) -> None:
+            some, rng = data._replace(people=data.people[first:]), np.random.default_rng([seed, first])
+            self.machine.run("follow", some, values[first : first + _BATCH], rng, redrawn is not None, out)
+
+        list(spread(follow, range(0, len(values), _BATCH), jobs=jobs))
+        return out
+
+    def pointwise(self, values: np.ndarray) -> np.ndarray:
+        log_p = self.trace(values)[:, LOG_P_RESPONSE]
+        return np.where(self.scored & np.isnan(log_p), -np.inf, log_p)
+
+    def resample(self, values: np.ndarray, seed: int) -> pd.DataFrame:
+        """The same stimuli in the same order, answered by the learner."""
+        answer = self._every_answer(np.random.default_rng([seed, 1, 1]))
+        data = self.data._replace(
+            response=self.data.response.copy(), correct=self.data.correct.copy(), answer=answer
+        )
+        self.trace(values, redrawn=data, seed=seed)
+        labels = pd.array(self.task.responses, dtype="str")
+        if pd.api.types.is_integer_dtype(self.table["response"]) and all(
+            r.lstrip("-").isdigit() for r in labels
+        ):
+            labels = labels.astype("Int64")
+        return self.table.assign(
+            response=labels.take(data.response, allow_fill=True),
+            correct_response=labels.take(answer),
+            correct=pd.arrays.IntegerArray(data.correct.astype(np.int64), ~self.scored),
+        )
+
+    def select(self, people: np.ndarray) -> TrialScorer:
+        rows = np.concatenate(
+            [np.arange(self.offsets[person], self.offsets[person + 1]) for person in people]
+        )
+        scorer = TrialScorer(self.learner, self.task, Layout(self.table.iloc[rows]))
+        scorer.inert = self.inert
+        return scorer
+
+    def curves(self, table: pd.DataFrame) -> pd.DataFrame:
+        from inducta.learning.curves import learning_curves
+
+        return learning_curves(table)
+
+    def _every_answer(self, rng: np.random.Generator) -> np.ndarray:
+        """The right responses. One that the data do not settle is the most rewarded that is still free."""
+        data, answer = self.data, self.data.answer.copy()
+        for begin, end in data.blocks[np.minimum.reduceat(answer, data.blocks[:, BEGIN]) < 0][
+            :, [BEGIN, END]
+        ]:
+            stimulus, response, known = data.stimulus[begin:end], data.response[begin:end], answer[begin:end]
+            for unsettled in np.unique(stimulus[known < 0]):
+                tried = (stimulus == unsettled) & (response >= 0)
+                rewards = np.where(data.correct[begin:end][tried], 1.0, -1.0)
+                merit = np.bincount(response[tried], rewards, len(self.task.responses))
+                merit = merit + 0.5 * rng.random(len(merit))
+                if data.one_to_one:
+                    merit[known[(known >= 0) & (stimulus != unsettled)]] = -np.inf
+                known[(stimulus == unsettled) & (known < 0)] = merit.argmax()
+        return answer
+
+    def _check_feedback(self) -> None:
+        """Refuse the first trial whose feedback has no chance under a prior that allows every mapping."""
+        values = self.learner.fix(stay=0.5, lapse=0).defaults
+        trace = self.trace(np.tile(values, (len(self.participants), 1)))
+        possible = np.where(self.data.correct, trace[:, LOG_P_RESPONSE] > -np.inf, trace[:, P_OTHERS] > 0)
+        if (impossible := self.scored & ~possible).any():
+            row = int(impossible.argmax())
+            stimulus, response = self.table.iloc[row][["stimulus", "response"]]
+            raise row_error(
+                self.table,
+                row,
+                f"response {response} to stimulus {stimulus} is scored {'right' if self.data.correct[row] else 'wrong'}, "
+                f"which no {'one-to-one ' if self.task.one_to_one else ''}mapping could produce after the block's "
+                "earlier feedback. Check the `correct` and `block` columns.",
+            )
+
+
+def _plain(array: np.ndarray, kind: Any) -> np.ndarray:
+    """The array in the one form that the drivers are compiled for."""
+    return np.require(array, kind, ["C", "W"])
