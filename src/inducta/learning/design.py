@@ -15,7 +15,7 @@ _ADVICE = "Give --task to say otherwise."
 
 
 def task_for(trials: pd.DataFrame | Layout, task: TaskLike | None = None) -> Task:
-    """The given task, else the one that the trials were read or simulated with, else one worked out from them.
+    """The given task, else the one that came with the trials, else one worked out from them.
 
     In the last case its `notes` say what was assumed.
     """
@@ -37,10 +37,11 @@ def task_for(trials: pd.DataFrame | Layout, task: TaskLike | None = None) -> Tas
     size = int((per_person if recurring else per_block).max())
     one_to_one = size <= len(responses) and _is_one_to_one(layout, len(responses), answers)
     shown = ", ".join(responses[:20]) + (", ..." if len(responses) > 20 else "")
-    note = (
-        f"Assumed from the data: {f'{size} stimuli' if recurring else f'up to {size} new stimuli in each block'}; "
-        f"{len(responses)} responses ({shown}); "
-        f"{'one-to-one' if one_to_one else 'stimuli may share a response'}; no mapping likelier than another. {_ADVICE}"
+    assumed = (
+        f"{size} stimuli" if recurring else f"up to {size} new stimuli in each block",
+        f"{len(responses)} responses ({shown})",
+        "one-to-one" if one_to_one else "stimuli may share a response",
+        "no mapping likelier than another",
     )
     first = slice(*layout.people[:2])
     lengths = np.diff(layout.begin, append=len(layout.table))
@@ -55,7 +56,7 @@ def task_for(trials: pd.DataFrame | Layout, task: TaskLike | None = None) -> Tas
         },
         one_to_one=one_to_one,
         recurring=recurring,
-        notes=(note,),
+        notes=(f"Assumed from the data: {'; '.join(assumed)}. {_ADVICE}",),
     )
 
 

@@ -63,7 +63,7 @@ class TrialScorer(Scorer):
     def trace(
         self, values: np.ndarray, jobs: int | None = 1, redrawn: Encoded | None = None, seed: int = 0
     ) -> np.ndarray:
-        """What `drivers.follow` writes for each row. Given `redrawn`, the learner's own responses go into it."""
+        """What `drivers.follow` writes for each row. The learner's own responses go into `redrawn`."""
         out = np.empty((len(self.table), OBSERVED + len(self.learner.observed(self.task))))
         data, values = redrawn or self.data, _plain(values, float)
 
@@ -134,12 +134,13 @@ class TrialScorer(Scorer):
         if (impossible := self.scored & ~possible).any():
             row = int(impossible.argmax())
             stimulus, response = self.table.iloc[row][["stimulus", "response"]]
+            score = "right" if self.data.correct[row] else "wrong"
+            kind = "one-to-one mapping" if self.task.one_to_one else "mapping"
             raise row_error(
                 self.table,
                 row,
-                f"response {response} to stimulus {stimulus} is scored {'right' if self.data.correct[row] else 'wrong'}, "
-                f"which no {'one-to-one ' if self.task.one_to_one else ''}mapping could produce after the block's "
-                "earlier feedback. Check the `correct` and `block` columns.",
+                f"response {response} to stimulus {stimulus} is scored {score}, which no {kind} could "
+                "produce after the block's earlier feedback. Check the `correct` and `block` columns.",
             )
 
 

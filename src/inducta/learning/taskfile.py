@@ -16,10 +16,7 @@ if TYPE_CHECKING:
 TaskLike = Task | PathLike
 
 
-def load_task(task: if TYPE_CHECKING:
-    import pandas as pd
-
-TaskLike = "braun2010") -> Task:
+def load_task(task: TaskLike = "braun2010") -> Task:
     """The task in a TOML file, or the paper's for the name "braun2010". A `Task` is returned as it is."""
     if isinstance(task, Task):
         return task

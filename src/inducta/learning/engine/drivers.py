@@ -168,7 +168,7 @@ def follow(
     redraw: bool,
     out: np.ndarray,
 ) -> None:
-    """Write each trial's trace, before its feedback. With `redraw` the learner's responses replace the data's."""
+    """Write each trial's trace, before its feedback. With `redraw` the learner gives the responses."""
     work, memory = Workspace(*borrowed(arrays)), MEMORY(*borrowed(held))
     weights = work.weights
     for person in range(len(values)):

@@ -77,7 +77,7 @@ class Machine:
         )
 
     def _arrays(self, in_lanes: bool) -> tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...]]:
-        """A `drivers.Workspace` and the learner's memory, which lies in one buffer so as to be wiped at once."""
+        """A `drivers.Workspace` and the learner's memory, which is one buffer, to be wiped at once."""
         width, number = (lanes.WIDTH, lanes.DTYPE) if in_lanes else (1, np.dtype(float))
         task, shape = self.task, (len(self.task.stimuli), len(self.task.responses))
         blanks = [*(np.zeros(shape) for _ in self.learner.tables), *self.extras.values()]

@@ -50,7 +50,7 @@ def hierarchy_arrays(task: Task) -> dict[str, np.ndarray]:
 
 
 def _move(m: Any, total: Any, stay: Any) -> None:
-    """Move the posterior one step: a structure stays, or gives way to the others in proportion to their odds."""
+    """One step of the chain: a structure stays, or gives way to the others in proportion to their odds."""
     for target in range(len(m.odds)):
         m.expected[target] = stay * m.mass[target] / total
     for source in range(len(m.odds)):
