@@ -1,0 +1,113 @@
+"""The web application: its routes, and who may use each."""
+
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from inducta.experiment.background import Background
+from inducta.experiment.commits import Committer
+from inducta.experiment.messages import About, Join, Press
+from inducta.experiment.pages import experimenter_page, participant_page
+from inducta.experiment.sessions import Refusal, Reply, Sessions
+from inducta.experiment.setup import Setup
+from inducta.learning.task import Task
+
+MAX_REQUEST_BYTES = 8_192
+
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+}
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+Message = TypeVar("Message", bound=About)
+
+
+def build_app(folder: Path, task: Task, setup: Setup, sessions: Sessions, secret: str) -> Starlette:
+    committer = Committer(sessions)
+    tables, observer = Background(folder), Background(folder)  # Apart, as the observer must first compile.
+
+    def acting(kind: type[Message], action: Callable[[Message, str], Reply]) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            message = kind.model_validate_json(await request.body())
+            key = request.headers.get("authorization", "").removeprefix("Bearer ")
+            return JSONResponse(await committer.commit(lambda: action(message, key)))
+
+        return endpoint
+
+    def asking(background: Background, question: str) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            answer = await background.ask(question, request.query_params.get("find", ""))
+            return Response(answer, media_type="application/json")
+
+        return endpoint
+
+    async def download(request: Request) -> Response:
+        headers = {"Content-Disposition": 'attachment; filename="trials.csv"'}
+        return Response(await tables.ask("download"), media_type="text/csv", headers=headers)
+
+    def private(method: str, path: str, endpoint: Endpoint) -> Route:
+        async def guarded(request: Request) -> Response:
+            if not secrets.compare_digest(request.query_params.get("secret", "").encode(), secret.encode()):
+                raise Refusal(403, "Use the link that the server printed when it last started.")
+            return await endpoint(request)
+
+        return Route(f"/experimenter{path}", guarded, methods=[method])
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        yield
+        await tables.stop()
+        await observer.stop()
+
+    routes = [
+        Route("/api/press", acting(Press, sessions.press), methods=["POST"]),
+        Route("/api/state", acting(About, sessions.state), methods=["POST"]),
+        Route("/api/join", acting(Join, sessions.join), methods=["POST"]),
+        Route("/api/leave", acting(About, sessions.leave), methods=["POST"]),
+        Route("/", _fixed(participant_page(task, setup), "text/html")),
+        *(
+            Route(f"/static/{file.name}", _fixed(file.read_text("utf-8"), media_type))
+            for file in (files("inducta.experiment") / "static").iterdir()
+            if (media_type := _MEDIA_TYPES.get(Path(file.name).suffix))
+        ),
+        private("GET", "", _fixed(experimenter_page(task), "text/html")),
+        private("GET", "/overview", asking(tables, "overview")),
+        private("GET", "/observer", asking(observer, "observer")),
+        private("GET", "/trials.csv", download),
+        private("POST", "/abandon", acting(About, lambda about, _: sessions.abandon(about))),
+        private("POST", "/readmit", acting(About, lambda about, _: sessions.readmit(about))),
+    ]
+    return Starlette(
+        routes=routes,
+        exception_handlers=dict.fromkeys((Refusal, ValidationError, ClientDisconnect), _refuse),
+        lifespan=lifespan,
+        max_body_size=MAX_REQUEST_BYTES,
+    )
+
+
+def _fixed(text: str, media_type: str) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        return Response(text, media_type=media_type, headers=_PAGE_HEADERS)
+
+    return endpoint
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        error = Refusal(
+            422, f"The {' '.join(map(str, first['loc'])) or 'request'} is not valid. {first['msg']}."
+        )
+    return JSONResponse({"error": str(error)}, error.status if isinstance(error, Refusal) else 400)

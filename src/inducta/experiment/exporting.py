@@ -1,0 +1,47 @@
+"""The store as a trial table."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from inducta.errors import InputError
+from inducta.experiment.store import FILE_NAME, reading
+from inducta.files import PathLike
+from inducta.tables import write_table
+
+_TRIALS = """
+SELECT participant, "group", block, mapping, trial, stimulus, response, correct, correct_response, rt,
+       ending AS block_status, status AS run_status, seed, run,
+       shown - first_value(shown) OVER start AS onset,
+       strftime('%Y-%m-%dT%H:%M:%fZ', received, 'unixepoch') AS received_at,
+       device, visible_cue, interrupted, setup, prolific_study, prolific_session
+FROM runs JOIN presses USING (run)
+WHERE :runs IS NULL OR run IN (SELECT value FROM json_each(:runs))
+WINDOW start AS (PARTITION BY run ORDER BY number)
+ORDER BY run, number
+"""
+
+
+def export(data: PathLike, out: PathLike | None = None) -> pd.DataFrame:
+    """Every press in a data folder as a trial table, which is also written to `out` if that is given.
+
+    The server may be running. `block_status` is "complete", "capped", "abandoned" or "running".
+    """
+    with reading(data) as store:
+        trials = trial_table(store)
+    if out is not None:
+        if Path(out).resolve().name.startswith(FILE_NAME):
+            raise InputError(f"{out} is named like the experiment's own store; choose another name.")
+        write_table(trials, out)
+    return trials
+
+
+def trial_table(store: sqlite3.Connection, runs: Sequence[int] | None = None) -> pd.DataFrame:
+    """The presses of all runs, or of those with these numbers."""
+    trials = pd.read_sql(_TRIALS, store, params={"runs": None if runs is None else json.dumps(runs)})
+    ending = trials.groupby(["run", "block"])["block_status"].transform("last")
+    trials["block_status"] = ending.where(ending.notna(), trials["run_status"]).astype("str")
+    return trials.round({"rt": 4, "onset": 3})

@@ -1,0 +1,122 @@
+"""What the experimenter's page shows. `Background` runs this module as a process that only reads."""
+
+import json
+import os
+import sqlite3
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inducta.errors import InputError
+from inducta.experiment.store import reading, stored_task
+
+MAX_LISTED = 250
+CURVE_POINTS = 40
+WINDOW = 11  # The span over which Braun et al. (2010, Figure 6) smooth.
+
+Curve = list[tuple[int, float]]
+
+_LISTED = f"""
+SELECT runs.run, participant, "group", status, coalesce(number, 0) AS presses, block, trial, ending,
+       coalesce(received, started) AS active
+FROM runs LEFT JOIN presses
+    ON presses.run = runs.run AND number = (SELECT max(number) FROM presses WHERE run = runs.run)
+WHERE instr(lower(participant), lower(?)) ORDER BY active DESC LIMIT {MAX_LISTED}
+"""
+
+
+def curve(values: Iterable[float]) -> Curve:
+    """A centred moving average over a block, as (trial, mean) at up to `CURVE_POINTS` trials."""
+    sums = np.cumsum([0, *values])
+    count = len(sums) - 1
+    trials = np.linspace(1, count, min(count, CURVE_POINTS)).round().astype(int)
+    reach = max(WINDOW, count // CURVE_POINTS) // 2
+    first, last = np.maximum(trials - 1 - reach, 0), np.minimum(trials + reach, count)
+    means = (sums[last] - sums[first]) / (last - first)
+    return list(zip(trials.tolist(), means.round(3).tolist(), strict=True))
+
+
+class Monitor:
+    """Each public method answers one question. A run is worked on again only when it has new presses."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._known: dict[int, tuple[int, list[dict[str, Any]]]] = {}
+        self._observed: dict[int, tuple[int, list[Curve]]] = {}
+
+    def overview(self, find: str) -> bytes:
+        """The groups' sizes, and the latest active runs whose ID contains `find`."""
+        with reading(self._folder) as store:
+            groups = store.execute('SELECT "group", status, count(*) AS runs FROM runs GROUP BY 1, 2')
+            listed = sorted(store.execute(_LISTED, (find,)), key=lambda row: -row["run"])
+            runs = [
+                {**row, "idle": time.time() - row["active"], "blocks": self._blocks(store, row)}
+                for row in listed
+            ]
+            return json.dumps({"groups": [dict(row) for row in groups], "runs": runs}).encode()
+
+    def observer(self, find: str) -> bytes:
+        """For each listed run and block, the ideal observer's chance of being right on the same evidence."""
+        from inducta.experiment.exporting import trial_table
+        from inducta.learning.prediction import predict
+
+        with reading(self._folder) as store:
+            task = stored_task(store)
+            listed = {row["run"]: row["presses"] for row in store.execute(_LISTED, (find,)) if row["presses"]}
+            stale = [run for run, presses in listed.items() if self._observed.get(run, (0,))[0] != presses]
+            trials = trial_table(store, stale)
+        if stale:
+            # Numbered, so that nothing depends on how an ID reads.
+            trials["participant"] = trials["run"].astype(str)
+            try:
+                predicted = predict("hierarchical-bayes", trials, task=task)
+            except InputError as error:
+                return json.dumps(
+                    {"curves": {}, "note": f"There is no ideal observer here. {error}"}
+                ).encode()
+            for run, rows in predicted.groupby("participant"):
+                blocks = rows.groupby("block", sort=False)["p_correct"]
+                self._observed[int(str(run))] = len(rows), [curve(chances) for _, chances in blocks]
+        return json.dumps({"curves": {run: self._observed[run][1] for run in listed}, "note": ""}).encode()
+
+    def download(self) -> bytes:
+        """The file that `inducta experiment export` writes."""
+        from inducta.experiment.exporting import export
+
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(scratch) / "trials.csv"
+            export(self._folder, file)
+            return file.read_bytes()
+
+    def _blocks(self, store: sqlite3.Connection, run: sqlite3.Row) -> list[dict[str, Any]]:
+        presses, blocks = self._known.get(run["run"], (0, []))
+        if presses != run["presses"]:
+            query = "SELECT block, mapping, correct, ending FROM presses WHERE run = ? ORDER BY number"
+            blocks = []
+            for _, group in groupby(store.execute(query, (run["run"],)), key=lambda row: row["block"]):
+                _, mappings, correct, endings = zip(*group, strict=True)
+                blocks.append({"mapping": mappings[-1], "ending": endings[-1], "curve": curve(correct)})
+            self._known[run["run"]] = run["presses"], blocks
+        return blocks
+
+
+def _answer_questions(folder: Path) -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)
+    monitor, answers = Monitor(folder), sys.stdout.buffer
+    sys.stdout = sys.stderr
+    for line in sys.stdin:
+        question, *arguments = json.loads(line)
+        answer = getattr(monitor, question)(*arguments)
+        answers.write(b"%d\n%b" % (len(answer), answer))
+        answers.flush()
+
+
+if __name__ == "__main__":
+    _answer_questions(Path(sys.argv[1]))
