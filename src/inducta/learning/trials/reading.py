@@ -12,7 +12,7 @@ from inducta import progress
 from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.learning.task import Task
-from inducta.learning.taskfile import TaskLike, load_task
+from inducta.learning.taskfile import TaskLike, attach_task, attached_task, load_task
 from inducta.learning.trials import blocks, labels
 from inducta.learning.trials.labels import each, plain
 from inducta.learning.trials.roles import ROLES, NoTrialsError, check_roles
@@ -61,7 +61,7 @@ def read_trials(
         `source_file` and `source_row`. A miss has NA for `response` and `correct`. ``attrs["notes"]`` says
         what was assumed or left out.
     """
-    design = None if task is None else load_task(task)
+    design = load_task(task) if task else attached_task(source) if isinstance(source, pd.DataFrame) else None
     wanted = {name: _texts(values) for name, values in (where or {}).items()}
     codes = [plain(text).lower() for text in _texts(missing)]
     trials, notes = _gather(source, check_roles(columns or {}), wanted, codes)
@@ -79,7 +79,7 @@ def read_trials(
             trials["rt"] = trials["rt"].mask(missed)
     trials = trials[[*(role for role in ROLES if role in trials), *_extras(trials), *_SOURCE]]
     trials.attrs = {"notes": list(dict.fromkeys(notes))}
-    return trials
+    return attach_task(trials, design) if design else trials
 
 
 def as_trials(trials: TrialSource, task: TaskLike | None = None) -> pd.DataFrame:

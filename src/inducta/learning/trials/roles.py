@@ -84,7 +84,8 @@ def assign(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
             free = [c for name in names if (c := table.find(name)) and c not in found.values()]
             if role == "correct":
                 free.sort(key=lambda column: not _holds_scores(table, column))
-            found |= {role: column for column in free[:1]}
+            if free:
+                found[role] = free[0]
 
     lacking = {role: name for role, name in chosen.items() if role not in found}
     lacking |= {role: role for role in ("stimulus", "response") if role not in found | chosen}

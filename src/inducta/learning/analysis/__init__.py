@@ -1,0 +1,16 @@
+"""The behavioural analyses of Braun et al. (2010), for any table of trials."""
+
+from inducta.learning.analysis.blocks import block_table
+from inducta.learning.analysis.comparisons import facilitation_ratios, facilitation_tests
+from inducta.learning.analysis.result import Analysis, analyze
+from inducta.learning.analysis.wilcoxon import rank_sum, signed_rank
+
+__all__ = [
+    "Analysis",
+    "analyze",
+    "block_table",
+    "facilitation_ratios",
+    "facilitation_tests",
+    "rank_sum",
+    "signed_rank",
+]

@@ -1,0 +1,185 @@
+"""The paper's figures."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from textwrap import fill
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from inducta.learning.analysis.blocks import COMPLETE, EVERYONE
+from inducta.learning.analysis.comparisons import conditions_of
+from inducta.learning.analysis.courses import KINDS, smoothed
+from inducta.report import COLOURS, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+BLUE, RED, GREY = COLOURS[0], COLOURS[1], COLOURS[6]
+MAX_DOTS = 60
+_MAX_BOXES = 24
+_MAX_PANELS = 8
+
+
+def boxes(
+    axes: Axes, samples: Mapping[str, np.ndarray], rng: np.random.Generator, colour: str = BLUE
+) -> None:
+    """For each sample, its median, its quartiles and a dot for each value, or for `MAX_DOTS` of them."""
+    samples = {name: values[np.isfinite(values)] for name, values in list(samples.items())[:_MAX_BOXES]}
+    filled = {place: values for place, values in enumerate(samples.values()) if len(values)}
+    if filled:
+        places = np.array(list(filled))
+        low, middle, high = np.array([np.quantile(values, [0.25, 0.5, 0.75]) for values in filled.values()]).T
+        axes.vlines(places, low, high, color=colour, alpha=0.2, linewidth=min(26, 150 / len(samples)))
+        axes.hlines(middle, places - 0.3, places + 0.3, color=colour, linewidth=2)
+        dots = [rng.permutation(values)[:MAX_DOTS] for values in filled.values()]
+        across = np.repeat(places, list(map(len, dots)))
+        axes.plot(
+            across + rng.uniform(-0.16, 0.16, len(across)),
+            np.concatenate(dots),
+            ".",
+            color="#333",
+            markersize=3.5,
+            alpha=0.6,
+        )
+    labels = [
+        fill(name[:40], 11, break_long_words=False).replace("-", "-\n").replace("\n\n", "\n")
+        for name in samples
+    ]
+    if len(samples) > 7:
+        axes.set_xticks(
+            range(len(samples)), [name[:24] for name in samples], rotation=60, ha="right", fontsize=8
+        )
+    else:
+        axes.set_xticks(range(len(samples)), labels, fontsize=8.5)
+    axes.set_xlim(-0.6, len(samples) - 0.4)
+
+
+def log_scale(axes: Axes) -> None:
+    """A logarithmic y axis with plain numbers."""
+    from matplotlib.ticker import LogLocator, NullLocator
+
+    axes.set_yscale("log")
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_formatter("{x:g}")
+
+
+def _by_condition(blocks: pd.DataFrame, measure: str) -> dict[str, np.ndarray]:
+    values = blocks[measure].astype(float).where(blocks["status"] == COMPLETE)
+    samples = {name: sample.to_numpy() for name, sample in values.groupby(blocks["condition"])}
+    return {name: samples[name] for name in conditions_of(blocks)}
+
+
+def _panels(count: int, columns: int, **options: object) -> tuple[Figure, Sequence[Axes]]:
+    columns = min(count, columns)
+    rows = -(-count // columns)
+    size = (9.5 if columns > 1 else 6, 0.5 + 2.7 * rows)
+    figure, grid = new_figure(rows, columns, size, squeeze=False, **options)
+    for spare in grid.flat[count:]:
+        spare.remove()
+    return figure, grid.flat[:count]
+
+
+def plot_blocks(blocks: pd.DataFrame, measure: str, label: str, seed: int = 0) -> Figure:
+    """A measure in each condition, with a panel for each group (the paper's Figs 2 and 8A, B)."""
+    rng = np.random.default_rng(seed)
+    groups = list(blocks.groupby("group"))[:_MAX_PANELS]
+    figure, panels = _panels(len(groups), 2, sharey=True)
+    for axes, (group, own) in zip(panels, groups, strict=True):
+        samples = _by_condition(own, measure)
+        boxes(axes, samples, rng)
+        open_ended = own[own["status"] != COMPLETE].head(10 * MAX_DOTS)
+        if len(open_ended):
+            places = open_ended["condition"].map({name: place for place, name in enumerate(samples)})
+            jitter = rng.uniform(-0.16, 0.16, len(places))
+            axes.plot(
+                places + jitter, open_ended[measure], "^", color=RED, fillstyle="none", label="unfinished"
+            )
+            axes.legend(frameon=False, fontsize=8)
+        people = own["participant"].nunique()
+        axes.set_title(
+            f"{'Everyone' if group == EVERYONE else f'Group {group}'} (n = {people:,})", fontsize=10
+        )
+    panels[0].set_ylabel(label)
+    if blocks[measure].min() > 0 and blocks[measure].max() > 6 * blocks[measure].median():
+        log_scale(panels[0])
+    else:
+        panels[0].set_ylim(bottom=0)
+    return figure
+
+
+def plot_ratios(ratios: pd.DataFrame, label: str, seed: int = 0) -> Figure:
+    """The facilitation ratios (the paper's Figs 3 and 8C, D)."""
+    samples = {
+        str(name): own.to_numpy(float) for name, own in ratios.groupby("comparison", sort=False)["ratio"]
+    }
+    figure, axes = new_figure(size=(min(9.5, 2.6 + 1.2 * len(samples)), 3.2))
+    axes.axhline(1, color=GREY, linestyle=":", linewidth=1)
+    boxes(axes, samples, np.random.default_rng(seed))
+    if len(samples) <= 7:
+        axes.set_xticks(range(len(samples)), [name.replace(" / ", "\n/ ") for name in samples])
+    if ratios["ratio"].min() > 0:
+        log_scale(axes)
+    axes.set_ylabel(label)
+    return figure
+
+
+def plot_curves(curves: pd.DataFrame, who: str = "people") -> Figure:
+    """Learning curves beside the ideal observer's (the paper's Fig. 6), while a tenth of the blocks last."""
+    step = "trial" if "trial" in curves else "presentation"
+    groups = list(curves.groupby("panel", sort=False))[:_MAX_PANELS]
+    figure, panels = _panels(len(groups), 3 if len(groups) in (3, 5, 6) else 4, sharey=True, sharex=True)
+    for axes, (title, panel) in zip(panels, groups, strict=True):
+        for colour, (name, curve) in zip(COLOURS, panel.groupby("curve", sort=False), strict=False):
+            shown = curve[curve["n"] >= curve["n"].max() / 10]
+            for column, style in (("people", "-"), ("ideal", "--")):
+                line = shown.dropna(subset=column)
+                values = smoothed(line[column].to_numpy()) if step == "trial" else line[column]
+                label = name if column == "people" and name != title else None
+                axes.plot(line[step], np.clip(values, 0, 1), style, color=colour, linewidth=1.4, label=label)
+        axes.set_title(str(title), fontsize=10)
+        axes.set_xlabel(step.capitalize())
+        axes.tick_params(labelbottom=True)
+        axes.locator_params("x", integer=True, nbins=5)
+    panels[0].plot([], [], "-", color=GREY, label=who)
+    if curves["ideal"].notna().any():
+        panels[0].plot([], [], "--", color=GREY, label="ideal observer")
+    for axes in panels:
+        if axes.get_legend_handles_labels()[0]:
+            axes.legend(frameon=False, fontsize=8, loc="lower right")
+    panels[0].set(ylabel="Probability of a right answer", ylim=(0, 1.03))
+    return figure
+
+
+def plot_errors(blocks: pd.DataFrame, course: pd.DataFrame, seed: int = 0) -> Figure:
+    """Both kinds of error: how many, when, and how many fit the previous structure (the paper's Fig. 7)."""
+    rng = np.random.default_rng(seed)
+    course = course[course["n"] >= course["n"].max() / 20]
+    window = int(np.clip(len(course) // 5, 1, 50))
+    sums = course.rolling(window, center=True, min_periods=1).sum()
+    rows = 3 if course["errors_after"].any() else 2
+    figure, grid = new_figure(rows, 2, (9.5, 2.5 * rows), sharey="row")
+    for panels, kind in zip(grid.T, KINDS[1:], strict=True):
+        name = kind.replace("_", " ")
+        boxes(panels[0], _by_condition(blocks, kind), rng)
+        panels[0].set_title(name.capitalize(), fontsize=10)
+        for column, colour, label in (("errors", RED, "all errors"), (kind, BLUE, name)):
+            panels[1].plot(course["trial"], sums[column] / sums["n"], color=colour, label=label)
+            if rows == 3:
+                share = sums[f"{column}_fitting"] / sums[f"{column}_after"].where(lambda count: count >= 5)
+                panels[2].plot(course["trial"], share, color=colour)
+        panels[1].legend(frameon=False, fontsize=8)
+        panels[-1].set_xlabel("Trial")
+        panels[-1].set_xlim(panels[1].get_xlim())
+    for axes, label in zip(
+        grid[:, 0],
+        ("Errors in a block", "Probability of an error", "Share that fits the\nprevious structure"),
+        strict=False,
+    ):
+        top = max(axes.get_ylim()[1], 1 if axes is grid[0, 0] else 0.05)
+        axes.set(ylabel=label, ylim=(-0.03 * top, top))
+    return figure

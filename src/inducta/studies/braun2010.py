@@ -1,0 +1,213 @@
+"""Braun, Waldert, Aertsen, Wolpert & Mehring (2010). Structure learning in a sensorimotor association task.
+
+PLoS ONE 5(1): e8973. The participants' data are not public, so everything here is simulated.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from inducta.learning.analysis import analyze, block_table, plots
+from inducta.learning.analysis.sections import sections as analysis_sections
+from inducta.learning.learners import get_learner
+from inducta.learning.simulation import simulate
+from inducta.learning.task import Block, braun2010
+from inducta.report import COLOURS, Section, new_figure
+from inducta.studies.braun2010_claims import BORNE_OUT, LEAST_SAVING, behaviour_claims, model_claims
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+RUNS = 1000
+PARTICIPANTS = 20
+IDEAL, FORGETFUL = "hierarchical-bayes", "forgetful-bayes"
+
+#: Each condition of Fig. 4B: the mapping learned before, and the one to learn.
+CONDITIONS = {
+    "random": ("identity", "random"),
+    "first": ("identity", "right-shift"),
+    "second": ("right-shift", "left-shift"),
+}
+#: Median trials in those conditions, from a separate implementation: 600 runs by enumeration of all 9!
+#: mappings for the Bayesian models, and 150 runs for the others. The paper prints no values.
+REFERENCE = {
+    "network": (512, 518, 513),
+    "q-learning": (606, 592, 598),
+    "flat-bayes": (60, 39, 39),
+    IDEAL: (60, 39, 24),
+}
+_DECAY_STEPS = (0, 0.25, 0.5, 1, 1.5, 2)  # Multiples of the forgetful learner's default.
+
+
+def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
+    runs = runs or RUNS
+    seeds = iter(np.random.SeedSequence(seed).generate_state(64).tolist())
+    lengths = {
+        model: {name: trials_to_learn(model, name, runs, next(seeds), jobs) for name in CONDITIONS}
+        for model in REFERENCE
+    }
+    ideal = block_table(simulate(IDEAL, PARTICIPANTS, seed=next(seeds), jobs=jobs))
+    analysis = analyze(simulate(FORGETFUL, PARTICIPANTS, seed=next(seeds), jobs=jobs), seed=seed, jobs=jobs)
+    forgetting = _forgetting_table(min(runs, 200), next(seeds), jobs)
+    claims = pd.DataFrame([*model_claims(lengths, next(seeds)), *behaviour_claims(ideal, analysis)])
+
+    simulated = analysis_sections(analysis, "braun2010-simulated-", "simulated participants")
+    for section in simulated:
+        section.title = f"Simulated participants: {section.title[0].lower()}{section.title[1:]}"
+    simulated[0].warning(
+        f"These {PARTICIPANTS} participants are simulated by {FORGETFUL}, ten in each of the paper's groups. "
+        "They are not the paper's people. This part is what `inducta analyze` would make of your own trials."
+    )
+    return [_verdicts(claims), _four_models(lengths, runs), _forgetting(forgetting), *simulated]
+
+
+def trials_to_learn(model: str, condition: str, runs: int, seed: int, jobs: int | None = None) -> np.ndarray:
+    """Each run's trials to criterion in one condition of Fig. 4B."""
+    before, mapping = CONDITIONS[condition]
+    task = replace(braun2010(), initial=before, groups={"1": (Block(mapping),)}, max_trials=5000)
+    trials = simulate(model, runs, task=task, seed=seed, jobs=jobs)
+    return trials["participant"].value_counts(sort=False).to_numpy()
+
+
+def _verdicts(claims: pd.DataFrame) -> Section:
+    section = Section("Braun et al. (2010): structure learning")
+    section.text(
+        "People learned which of nine buttons goes with each of nine squares, from right-or-wrong feedback, for "
+        "six mappings in turn. Shifts and mirrors were learned faster than a random mapping, and a second shift "
+        "or mirror faster than the first. Of four models, only a hierarchical Bayesian one, which learns what "
+        "kind of mapping to expect, showed both effects."
+    )
+    models = claims["tested_on"].isin(list(REFERENCE))
+    held = claims["verdict"] == BORNE_OUT
+    section.text(
+        f"This run bears out {held[models].sum()} of the paper's {models.sum()} claims about the models. Its "
+        f"findings about people were tested on simulated participants, and {held[~models].sum()} of those "
+        f"{(~models).sum()} tests agree. The people's data are not public, so such a test says whether a model "
+        "behaves as they did, and is no new evidence about people."
+    )
+    section.table("braun2010-claims", claims, "The paper's claims, each judged from this run.")
+    return section
+
+
+def _four_models(lengths: dict[str, dict[str, np.ndarray]], runs: int) -> Section:
+    table = pd.DataFrame(
+        {
+            "model": model,
+            "condition": condition,
+            "median_trials": np.median(values),
+            "ratio": np.median(values) / np.median(own["random"]),
+            "lower_quartile": np.quantile(values, 0.25),
+            "upper_quartile": np.quantile(values, 0.75),
+            "reference_median": reference,
+        }
+        for model, own in lengths.items()
+        for (condition, values), reference in zip(own.items(), REFERENCE[model], strict=True)
+    )
+    gap = (table["median_trials"] / table["reference_median"] - 1).abs().max()
+    section = Section("The four models")
+    section.text(
+        f"Each model learned three mappings, in {runs:,} runs each: a random one after the identity, a first "
+        "shift after the identity, and a second shift after the first. A model is said to show an effect if the "
+        f"95% bootstrap interval of the ratio of medians lies below {1 - LEAST_SAVING:g}, and to lack it if the "
+        "interval lies above."
+    )
+    caption = (
+        "Trials relative to the random mapping (Fig. 4B): medians, quartiles, and reference medians (◇)."
+    )
+    section.figure("braun2010-facilitation", _plot_models(table), caption)
+    caption = (
+        "Trials to criterion. The paper prints no values; the reference medians come from a separate "
+        f"implementation (150 to 600 runs), and this run's differ from them by at most {gap:.1%}."
+    )
+    section.table("facilitation", table, caption)
+    return section
+
+
+def _plot_models(table: pd.DataFrame) -> Figure:
+    figure, panels = new_figure(1, len(REFERENCE), (9.5, 3.2), sharey=True)
+    for axes, (model, own) in zip(panels, table.groupby("model", sort=False), strict=True):
+        low, high = (
+            own[name] / own["median_trials"].iloc[0] for name in ("lower_quartile", "upper_quartile")
+        )
+        places = np.arange(len(own))
+        axes.bar(places, own["ratio"], 0.7, color=[COLOURS[6], COLOURS[0], COLOURS[1]])
+        axes.vlines(places, low, high, color="black", linewidth=1)
+        reference = own["reference_median"] / own["reference_median"].iloc[0]
+        axes.plot(places + 0.2, reference, "D", color="white", markeredgecolor="black", markersize=5)
+        axes.axhline(1, color=COLOURS[6], linestyle=":", linewidth=1)
+        axes.set_xticks(places, ["random", "first\nshift", "second\nshift"])
+        axes.set_title(str(model), fontsize=10)
+    panels[0].set_ylabel("Trials, relative to random")
+    return figure
+
+
+def _forgetting_table(runs: int, seed: int, jobs: int | None) -> pd.DataFrame:
+    """Trials and errors in the whole experiment, for the ideal learner and at each rate of decay."""
+    learner = get_learner(FORGETFUL)
+    usual = dict(zip(learner.names, learner.defaults, strict=True))["decay"]
+    rows = []
+    for model, values in [(IDEAL, {}), *((FORGETFUL, {"decay": step * usual}) for step in _DECAY_STEPS)]:
+        blocks = block_table(simulate(model, runs, seed=seed, jobs=jobs, **values))
+        shifts, random = blocks[blocks["structure"] == "shift"], blocks[blocks["mapping"] == "random"]
+        first, second = shifts.groupby("instance")["trials"].median()
+        rows.append(
+            {
+                "model": model,
+                "decay": values.get("decay"),
+                "random": random["trials"].median(),
+                "first_shift": first,
+                "second_shift": second,
+                **random[["repeated_errors", "forgotten_responses"]].mean(),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _forgetting(table: pd.DataFrame) -> Section:
+    ideal, forgetful = table.iloc[0], table.iloc[1:]
+    usual = forgetful.iloc[_DECAY_STEPS.index(1)]
+    section = Section("What forgetting does")
+    section.text(
+        "The paper's people took about twice the ideal learner's trials on the random mapping. They repeated "
+        "wrong responses and forgot right ones, and the paper leaves a model of that for the future. "
+        f"{FORGETFUL} is the hierarchical learner with evidence that fades, imperfect use of feedback and "
+        f"lapses. At its defaults (decay {usual['decay']:g}) it takes a median of {usual['random']:g} trials on the "
+        f"random mapping, {usual['random'] / ideal['random']:.1f} times the ideal {ideal['random']:g}, with "
+        f"{usual['repeated_errors']:.1f} repeated errors and {usual['forgotten_responses']:.1f} forgotten "
+        f"responses. It takes {usual['first_shift']:g} trials on the first shift and {usual['second_shift']:g} "
+        "on the second."
+    )
+    figure, (time, errors) = new_figure(1, 2, (9.5, 3.3))
+    for name, colour in (("random", COLOURS[6]), ("first_shift", COLOURS[0]), ("second_shift", COLOURS[1])):
+        time.plot(
+            forgetful["decay"],
+            forgetful[name],
+            "o-",
+            color=colour,
+            markersize=4,
+            label=name.replace("_", " "),
+        )
+        time.axhline(ideal[name], color=colour, linestyle="--", linewidth=1)
+    for name, colour in (("repeated_errors", COLOURS[2]), ("forgotten_responses", COLOURS[3])):
+        errors.plot(
+            forgetful["decay"],
+            forgetful[name],
+            "o-",
+            color=colour,
+            markersize=4,
+            label=name.replace("_", " "),
+        )
+    plots.log_scale(time)
+    time.set_ylabel("Median trials to criterion")
+    errors.set(ylabel="Mean errors, random mapping", ylim=(0, None))
+    for axes in (time, errors):
+        axes.set_xlabel("Decay of evidence on each trial")
+        axes.legend(frameon=False, fontsize=8)
+    caption = f"{FORGETFUL} at each rate of decay. Dashed lines are the ideal learner."
+    section.figure("braun2010-forgetting", figure, caption)
+    section.table("braun2010-forgetting", table, "Median trials, and mean errors on the random mapping.")
+    return section
