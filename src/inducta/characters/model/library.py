@@ -32,11 +32,15 @@ _ARRAYS: dict[str, tuple[tuple[int | str, ...], str]] = {
     "relations": ((4,), "probabilities"),
     "positions": ((3, GRID * GRID), "probabilities"),
     "gap_sd": ((), "positive numbers"),
+    "drift_sd": ((), "positive numbers"),
     "start_sd": ((), "positive numbers"),
     "spot_sd": ((), "positive numbers"),
     "scale_sd": ((), "positive numbers"),
     "turn_sd": ((), "positive numbers"),
     "shape_sd": ((), "positive numbers"),
+    "joint_sd": ((), "positive numbers"),
+    "shape_pull": ((), "numbers"),
+    "warp_mean": ((5, 20), "numbers"),
     "warp_covariance": ((20, 20), "covariances"),
 }
 
@@ -57,7 +61,7 @@ class Library:
         The probability of each relation, and how far, in pixels, an attached stroke begins from its anchor.
     positions
         Where an independent first, second or later stroke begins: a grid over the canvas, row by row.
-    start_sd, spot_sd, scale_sd, turn_sd, shape_sd, warp_covariance
+    drift_sd, start_sd, spot_sd, scale_sd, turn_sd, shape_sd, joint_sd, shape_pull, warp_mean, warp_covariance
         How a token differs from its type. See `inducta.characters.model.tokens`.
     classifier
         The weights that classification learned.
@@ -73,11 +77,15 @@ class Library:
     relations: np.ndarray
     positions: np.ndarray
     gap_sd: float
+    drift_sd: float
     start_sd: float
     spot_sd: float
     scale_sd: float
     turn_sd: float
     shape_sd: float
+    joint_sd: float
+    shape_pull: float
+    warp_mean: np.ndarray
     warp_covariance: np.ndarray
     alphabets: tuple[str, ...] = ()
     notice: str = ""
@@ -108,11 +116,15 @@ class Library:
             relations=np.full(4, 0.25),
             positions=np.full((3, GRID * GRID), GRID**-2.0),
             gap_sd=5.0,  # the width of the pen
+            drift_sd=5.0,
             start_sd=5.0,
             spot_sd=0.15,
             scale_sd=0.15,
             turn_sd=0.15,
             shape_sd=0.15,
+            joint_sd=0.15,
+            shape_pull=0.0,
+            warp_mean=np.zeros((5, 20)),
             warp_covariance=1e-6 * np.eye(20),
         )
 
@@ -130,8 +142,12 @@ class Library:
         if lesion == "learning-to-learn":
             return replace(untaught, classifier=self.classifier, lesion=lesion)
         primitives = ("means", "covariances", "frequencies", "first", "transitions")
+        # Shapes vary as much as before, but no longer within a primitive.
+        variance = self.frequencies @ np.trace(self.covariances, axis1=1, axis2=2)
         return replace(
             self,
+            shape_sd=self.shape_sd * np.sqrt(variance / np.trace(untaught.covariances[0])),
+            shape_pull=0.0,
             **{name: getattr(untaught, name) for name in primitives},
             stroke_counts=np.where(np.arange(MOST_PARTS) == 0, 1, 1e-12),
             lesion=lesion,

@@ -47,6 +47,11 @@ def resample(path: np.ndarray, step: float = 1.0, count: int | None = None) -> n
     return even.view(float).reshape(-1, 2)
 
 
+def fit_spline(path: np.ndarray) -> np.ndarray:
+    """The control points, (5, 2), of the one spline that follows a path best and shares its ends."""
+    return _FIT @ resample(path, count=len(_WEIGHTS))
+
+
 def segment(path: np.ndarray) -> tuple[np.ndarray, float]:
     """Cut a path, whose points are about a pixel apart, into the sub-strokes that describe it most briefly.
 
