@@ -1,3 +1,115 @@
+"""`inducta coincidence`: coin, dates and space."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from typer import Argument, Option
+
+from inducta import coincidences
+from inducta.cli.options import Jobs, Json, Seed, print_json
+from inducta.errors import InputError
+
+if TYPE_CHECKING:
+    from inducta.coincidences.evidence import Coincidence
 
 commands = typer.Typer()
+group = typer.Typer(no_args_is_help=True, help="Chance, or a hidden regularity? (Griffiths & Tenenbaum 2007)")
+commands.add_typer(group, name="coincidence")
+
+PriorOdds = Annotated[
+    str, Option(metavar="ODDS", help="Prior odds of a regularity against chance, as 0.001 or 1:1000.")
+]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the result, as .png, .svg or .pdf.")]
+
+
+def _ratio(option: str, text: str, marks: str = "/:") -> float:
+    top, _, bottom = text.partition(next((mark for mark in marks if mark in text), "/"))
+    try:
+        return float(top) / float(bottom or 1)
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"{option} takes a number or a fraction, not {text!r}.") from None
+
+
+def _show(result: "Coincidence", plot: Path | None, as_json: bool) -> None:
+    if plot:
+        from inducta.report import save_figure
+
+        save_figure(result.plot(), plot)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print(result)
+
+
+# A negative count would otherwise be taken for an unknown option.
+@group.command(context_settings={"ignore_unknown_options": True})
+def coin(
+    k: Annotated[int, Argument(help="Successes.")],
+    n: Annotated[int, Argument(help="Trials.")],
+    chance: Annotated[
+        str, Option(metavar="RATE", help="The success rate by chance, as 0.25 or 1/6.")
+    ] = "0.5",
+    prior_odds: PriorOdds = "1",
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """K successes in N trials: chance, or another rate?"""
+    rate, odds = _ratio("--chance", chance, "/"), _ratio("--prior-odds", prior_odds)
+    _show(coincidences.coin(k, n, chance=rate, prior_odds=odds), plot, as_json)
+
+
+@group.command()
+def dates(
+    file: Annotated[Path, Argument(help="A table with a column of dates.")],
+    column: Annotated[str | None, Option(metavar="NAME", help="The column, if it is not 'date'.")] = None,
+    order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="How to read a date like 03/04.")] = None,
+    family: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="runs, months, days-of-month or weekdays; the first three by default."),
+    ] = None,
+    longest_run: Annotated[int, Option(metavar="DAYS", help="The longest run of consecutive days.")] = 3,
+    sets: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own sets of days: columns set, date, and to or prior.")
+    ] = None,
+    prior_odds: PriorOdds = "1",
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Dates: spread over the year, or drawn to some days?"""
+    result = coincidences.dates(
+        file,
+        column=column,
+        order=order,
+        families=family or None,
+        longest_run=longest_run,
+        sets=sets,
+        prior_odds=_ratio("--prior-odds", prior_odds),
+    )
+    _show(result, plot, as_json)
+
+
+@group.command()
+def space(
+    file: Annotated[Path, Argument(help="A table with the columns x and y.")],
+    window: Annotated[
+        tuple[float, float, float, float],
+        Option(metavar="X0 X1 Y0 Y1", help="Where points could have been seen."),
+    ],
+    x: Annotated[str, Option(metavar="NAME", help="The column of x.")] = "x",
+    y: Annotated[str, Option(metavar="NAME", help="The column of y.")] = "y",
+    untruncated: Annotated[
+        bool, Option("--untruncated", help="Let the cluster's Gaussian spill out of the window.")
+    ] = False,
+    prior_odds: PriorOdds = "1",
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Points: spread over the window, or with a cluster?"""
+    odds = _ratio("--prior-odds", prior_odds)
+    result = coincidences.space(
+        file, window, x=x, y=y, truncated=not untruncated, prior_odds=odds, seed=seed, jobs=jobs
+    )
+    _show(result, plot, as_json)

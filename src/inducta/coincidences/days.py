@@ -1,0 +1,212 @@
+"""Coincidences in dates."""
+
+from __future__ import annotations
+
+import datetime
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from inducta.coincidences.evidence import Coincidence, check_prior_odds
+from inducta.coincidences.families import (
+    DEFAULT_FAMILIES,
+    FAMILIES,
+    LEAP_DAY,
+    MAX_RUN,
+    PLACES,
+    DaySet,
+    OwnSets,
+    built_in,
+    read_sets,
+)
+from inducta.coincidences.spellings import WEEKDAYS, Date, read_dates
+from inducta.errors import InputError, unknown
+from inducta.files import PathLike
+from inducta.tables import MISSING, Table, read_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_DATES = 2_000_000
+
+_COLUMNS = ("date", "dates", "birthday", "birthdays", "birth date", "date of birth", "dob", "datum")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DateCoincidence(Coincidence):
+    """The result of `dates`.
+
+    Attributes
+    ----------
+    regularities
+        A row for each set of days, the most probable first: `set`, `family`, `chance` (that a date falls in
+        it), `dates` (how many did), `log_bayes_factor`, `share` (the posterior mean of a) and `probability`
+        (given that there is a regularity).
+    counts
+        The number of dates on each day of a leap year.
+    explained
+        How many of those lie in the best set.
+    """
+
+    regularities: pd.DataFrame
+    counts: np.ndarray
+    explained: np.ndarray
+
+    @property
+    def regularity(self) -> str:
+        best = self.regularities.iloc[0]
+        expected = best["chance"] * self.n
+        return f"{best['set']}, with {best['dates']} of {self.n} dates where chance gives {expected:.3g}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"regularities": self.regularities.head(5).to_dict("records")}
+
+    def plot(self) -> Figure:
+        from inducta.coincidences.plots import plot_dates
+
+        return plot_dates(self)
+
+
+def dates(
+    source: PathLike | pd.DataFrame | Iterable[Any],
+    *,
+    column: str | None = None,
+    order: str | None = None,
+    families: Sequence[str] | None = None,
+    longest_run: int = 3,
+    sets: OwnSets | None = None,
+    prior_odds: float = 1.0,
+) -> DateCoincidence:
+    """Weigh dates: uniform over the year, or with a share a of them drawn from one set of days B?
+
+    If m of the n dates lie in B, which a date does by chance with probability c, then with a uniform a
+
+        BF(B) = Σ_j C(m, j) c^-j Beta(j + 1, n - j + 1),   j = 0, ..., m,
+
+    and the Bayes factor is the prior mean of BF(B). It is exact. The year has 365 days, unless a date or a
+    set is 29 February; that day then joins it, a quarter as likely as the others.
+
+    Parameters
+    ----------
+    source
+        A file or frame with a column `date` (or `column`), or the dates themselves. Empty cells are left out.
+    order
+        "dmy", "mdy" or "ymd", for dates in figures whose order the column does not show.
+    families
+        Any of "runs" (of up to `longest_run` days), "months", "days-of-month" and "weekdays". The default is
+        the first three, or none if there are `sets`.
+    sets
+        Your own sets: {name: dates}, or a table with the columns `set`, `date`, and perhaps `to` and `prior`.
+    """
+    check_prior_odds(prior_odds)
+    if families is None:
+        families = DEFAULT_FAMILIES if sets is None else ()
+    families = list(dict.fromkeys([families] if isinstance(families, str) else families))
+    for family in families:
+        if family not in FAMILIES:
+            raise unknown("family of days", family, FAMILIES)
+    if not families and sets is None:
+        raise InputError("There are no sets of days: name a family, or give sets.")
+    if longest_run not in range(1, MAX_RUN + 1):
+        raise InputError(f"The longest run must be from 1 to {MAX_RUN} days; got {longest_run}.")
+
+    table, cells, notes = _cells(source, column)
+    meanings = read_dates(table, cells, order)
+    tally = cells.value_counts(sort=False)
+    found, times = [meanings[text] for text in tally.index.tolist()], tally.to_numpy()
+    places = np.array([PLACES[date[:2]] for date in found])
+    counts = np.bincount(places, times, 366).astype(int)
+    own = [] if sets is None else read_sets(sets, order)
+    leap = counts[LEAP_DAY] > 0 or any(days.places.tolist() == [LEAP_DAY] for days in own)
+    if leap:
+        notes.append("29 February is a day of its own, a quarter as likely as the others.")
+    candidates = [days for family in families for days in built_in(family, int(longest_run), leap)] + own
+    rows = _tabulate(candidates, counts, leap)
+    if "weekdays" in families:
+        weekdays = _weekdays(table, cells, meanings, tally.index.tolist())
+        on_each = np.bincount(weekdays, times, 7).astype(int)
+        rows += [(name, "weekdays", 1 / 7, m, 1.0) for name, m in zip(WEEKDAYS, on_each, strict=True)]
+    evidence, regularities = _weigh(rows, len(cells))
+    best = regularities.index[0]
+    inside = (
+        np.isin(places, candidates[best].places)
+        if best < len(candidates)
+        else weekdays == best - len(candidates)
+    )
+    return DateCoincidence(
+        log_bayes_factor=evidence,
+        prior_odds=prior_odds,
+        n=len(cells),
+        notes=tuple(notes),
+        regularities=regularities.reset_index(drop=True),
+        counts=counts,
+        explained=np.bincount(places, times * inside, 366).astype(int),
+    )
+
+
+def _cells(source: Any, column: str | None) -> tuple[Table, pd.Series, list[str]]:
+    """The table, its cells that hold a date, and notes on what was left out."""
+    names = _COLUMNS if column is None else (column,)
+    if not isinstance(source, str | os.PathLike | pd.DataFrame):
+        source = pd.DataFrame({names[0]: list(source)})
+    table = read_table(source, expect=names)
+    cells = table.text(*names)
+    if len(cells) > MAX_DATES:
+        raise table.error(None, f"{len(cells):,} dates are more than the limit of {MAX_DATES:,}.")
+    absent = cells.str.lower().isin(MISSING)
+    if absent.all():
+        raise table.error(None, "There are no dates.")
+    notes = (
+        [f"Rows with no date were left out: {absent.sum()}, from row {absent.idxmax()}."]
+        if absent.any()
+        else []
+    )
+    return table, cells[~absent], [*table.notes, *notes]
+
+
+def _weekdays(table: Table, cells: pd.Series, meanings: dict[str, Date], texts: list[str]) -> np.ndarray:
+    weekdays = []
+    for text in texts:
+        month, day, year = meanings[text]
+        if year is None:
+            raise table.error((cells == text).idxmax(), f"{text!r} needs a year in full to have a weekday.")
+        weekdays.append(datetime.date(year, month, day).weekday())
+    return np.array(weekdays)
+
+
+def _tabulate(candidates: list[DaySet], counts: np.ndarray, leap: bool) -> list[tuple[Any, ...]]:
+    """Each set's name, family, probability under chance, number of dates and prior weight."""
+    frequency = np.ones(366)
+    frequency[LEAP_DAY] = 0.25 if leap else 0
+    rows = []
+    for days in candidates:
+        size = frequency[days.places].sum()
+        # A built-in set is discounted for its leap day, so that one birthday on it is no coincidence.
+        weight = days.weight if days.family == "own" else size / len(days.places)
+        rows.append((days.name, days.family, size / (365 + leap / 4), counts[days.places].sum(), weight))
+    return rows
+
+
+def _weigh(rows: list[tuple[Any, ...]], n: int) -> tuple[float, pd.DataFrame]:
+    """The log Bayes factor, and the sets in order of probability."""
+    table = pd.DataFrame(rows, columns=["set", "family", "chance", "dates", "weight"])
+    kinds = list(zip(table["dates"].tolist(), table["chance"].tolist(), strict=True))
+    integrals = {kind: _integrate_share(*kind, n) for kind in set(kinds)}
+    table[["log_bayes_factor", "share"]] = np.array([integrals[kind] for kind in kinds])
+    log_weights = np.log(table.pop("weight").to_numpy())
+    joint = table["log_bayes_factor"].to_numpy() + log_weights - np.logaddexp.reduce(log_weights)
+    evidence = float(np.logaddexp.reduce(joint))
+    table["probability"] = np.exp(joint - evidence)
+    return evidence, table.iloc[np.argsort(-joint, kind="stable")]
+
+
+def _integrate_share(m: int, chance: float, n: int) -> tuple[float, float]:
+    """log BF(B) and the posterior mean of a. Term j + 1 of the sum is term j times (m - j) / ((n - j) c)."""
+    j = np.arange(m + 1)
+    log_terms = np.append(0, np.cumsum(np.log((m - j[:-1]) / ((n - j[:-1]) * chance))))
+    terms = np.exp(log_terms - log_terms.max())
+    return log_terms.max() + np.log(terms.sum() / (n + 1)), terms @ (j + 1) / terms.sum() / (n + 2)

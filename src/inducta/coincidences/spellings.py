@@ -1,0 +1,204 @@
+"""Dates as people type them.
+
+General date parsers settle 03/04 by a default, and fill in a missing day from today's. Here each cell yields
+all its readings, the whole column chooses among them, and what stays open is an error.
+"""
+
+import calendar
+import datetime
+import re
+import unicodedata
+from contextlib import suppress
+from typing import NamedTuple
+
+import pandas as pd
+
+from inducta.errors import unknown
+from inducta.tables import Table
+
+ORDERS = ("dmy", "mdy", "ymd")
+LEAP_YEAR = 2000
+
+# English, German, French, Spanish, Italian, Dutch and Portuguese. Three letters or more of a name will do.
+_MONTH_NAMES = (
+    "january januar janner janvier enero gennaio januari janeiro",
+    "february februar fevrier febrero febbraio februari fevereiro",
+    "march marz maerz mrz mars marzo maart mrt marco",
+    "april avril abril aprile",
+    "may mai mayo maggio mei maio",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember decembre diciembre dicembre dezembro",
+)
+MONTHS = tuple(names.split()[0].title() for names in _MONTH_NAMES)
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+_MONTH_OF = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
+_FILLERS = {"of", "the", "on", "at", "de", "st", "nd", "rd", "th", "er", "weds", "年", "日"} | {
+    name[:length].lower() for name in WEEKDAYS for length in range(3, 10)
+}
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_DAY_OF = {word: day for day, word in enumerate(_ORDINALS.split(), 1)}
+_DAY_OF |= {f"twenty{word}": 20 + day for word, day in _DAY_OF.items() if day < 10}
+_DAY_OF |= {"thirtieth": 30, "thirtyfirst": 31}
+
+_TIME = re.compile(
+    r"""
+    (?: (?<=\d)t | (?<![\w:]) )
+    (?: \d\d?:\d\d (?: :\d\d (?:[.,]\d+)? )? (?: \s?[ap]\.?m\b\.? )? | \d\d?\s?[ap]m\b | (?<=t)\d{4,6} )
+    (?: \s? (?:z|utc|gmt|uhr|[a-z]{1,2}[sd]t|[cew]et) \b )?  # the zone's name
+    (?: \s? [-+]\d\d (?::?\d\d)? \b )? (?: \s\([a-z\ ]+\) )?  # its offset, and JavaScript's long name
+    """,
+    re.VERBOSE,
+)
+_DECIMAL_YEAR = re.compile(r"([12]\d{3})(?:[.,](\d+))?", re.ASCII)
+_SERIAL = re.compile(r"([1-6]\d{4})(?:[.,]\d+)?", re.ASCII)
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+_LONGEST = 100
+
+
+class Date(NamedTuple):
+    """A day of the year. `year` is None unless it was written in full."""
+
+    month: int
+    day: int
+    year: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.day} {MONTHS[self.month - 1]}"
+
+
+def _date(day: str, month: str | int, year: str = "") -> Date | None:
+    """The date with these fields, if the calendar has it."""
+    if len(day) <= 2 and len(str(month)) <= 2 and len(year) in (0, 2, 4):
+        full = int(year) if len(year) == 4 else None
+        with suppress(ValueError):
+            datetime.date(LEAP_YEAR + int(year or 0) if full is None else full, int(month), int(day))
+            return Date(int(month), int(day), full)
+    return None
+
+
+def _tokens(text: str) -> list[str]:
+    """The numbers and words of a date, without its time of day, weekday, accents and punctuation."""
+    letters = unicodedata.normalize("NFKD", text.replace("º", "")).casefold()
+    plain = " ".join("".join(mark for mark in letters if not unicodedata.combining(mark)).split())
+    plain = re.sub(r"(twenty|thirty)[- ]", r"\1", _TIME.sub(" ", plain))
+    plain = re.sub(
+        r"(?<!\d)(1[0-2]|0?[1-9]) ?月", lambda found: f" {MONTHS[int(found[1]) - 1].lower()} ", plain
+    )
+    found = re.findall(r"[0-9]+|[^\W0-9_]+|[?:]", plain)
+    return [str(_DAY_OF.get(token, token)) for token in found if token not in _FILLERS]
+
+
+def _readings(text: str) -> dict[str, Date]:
+    """What a cell means under each order of day, month and year in which it is a date."""
+    tokens = _tokens(text)
+    numbers = [token for token in tokens if token.isascii() and token.isdecimal()]
+    words = [token for token in tokens if token not in numbers]
+    certain, found = None, {}
+    if len(words) == 1 and words[0] in _MONTH_OF and len(numbers) in (1, 2):
+        if int(numbers[0]) > 31:
+            numbers.reverse()
+        certain = _date(numbers[0], _MONTH_OF[words[0]], *numbers[1:])
+    elif words:
+        return {}
+    elif len(numbers) == 1 and len(digits := numbers[0]) == 8:
+        if "15" <= digits[4:6] <= "21":
+            return _readings(f"{digits[:2]}/{digits[2:4]}/{digits[4:]}")
+        certain = _date(digits[6:], digits[4:6], digits[:4]) if "15" <= digits[:2] <= "21" else None
+    elif len(numbers) == 3 and len(numbers[0]) == 4:
+        certain = _date(numbers[2], numbers[1], numbers[0])
+    elif len(numbers) in (2, 3):
+        first, second, *year = numbers
+        found = {"dmy": _date(first, second, *year), "mdy": _date(second, first, *year)}
+        found["ymd"] = _date(year[0], second, first) if year else found["mdy"]
+    return (
+        dict.fromkeys(ORDERS, certain) if certain else {order: date for order, date in found.items() if date}
+    )
+
+
+def _counted(text: str, decimals: int) -> Date | None:
+    """The date in a spreadsheet's count of days, or in a decimal year that was rounded to `decimals`."""
+    if serial := _SERIAL.fullmatch(text):
+        date = _SPREADSHEET_EPOCH + datetime.timedelta(int(serial[1]))
+    elif (decimal := _DECIMAL_YEAR.fullmatch(text)) and decimals >= 3:
+        length = 365 + calendar.isleap(int(decimal[1]))
+        fraction = float(f"0.{decimal[2] or 0}") + 0.5 * 10.0 ** -min(decimals, 9)
+        date = datetime.date(int(decimal[1]), 1, 1) + datetime.timedelta(
+            min(int(fraction * length), length - 1)
+        )
+    else:
+        return None
+    return Date(date.month, date.day, date.year)
+
+
+def read_dates(table: Table, cells: pd.Series, order: str | None = None) -> dict[str, Date]:
+    """The date that each different cell names. The cells come from `table`, with their row numbers."""
+    if order is not None and order not in ORDERS:
+        raise unknown("order of dates", order, ORDERS)
+    distinct = cells.drop_duplicates()
+    rows = dict(zip(distinct.tolist(), distinct.index.tolist(), strict=True))
+    decimals = max(
+        (len(found[2] or "") for text in rows if (found := _DECIMAL_YEAR.fullmatch(text))), default=0
+    )
+    readings = {}
+    for text, row in rows.items():
+        counted = _counted(text, decimals)
+        readings[text] = dict.fromkeys(ORDERS, counted) if counted else _readings(text[:_LONGEST])
+        if not readings[text] or len(text) > _LONGEST:
+            raise table.error(
+                row,
+                f"{text[:60]!r} is not a day of the calendar. A date needs a day and a month, as in "
+                "12 March or 1990-03-12; a decimal year needs three decimals.",
+            )
+        if order and order not in readings[text]:
+            raise table.error(row, f"{text!r} is not a date in the order {order}.")
+    order = order or _order(table, readings, rows)
+    return {text: meanings[order] for text, meanings in readings.items()}
+
+
+def _order(table: Table, readings: dict[str, dict[str, Date]], rows: dict[str, int]) -> str:
+    """The order in which every cell is a date, provided that no other such order reads one differently."""
+    misfits = {
+        order: next((text for text in readings if order not in readings[text]), "") for order in ORDERS
+    }
+    possible = [order for order in ORDERS if not misfits[order]]
+    # One slip, such as 31/04/12, must not turn a whole column round: only a number above 31 proves a year.
+    if possible == ["ymd"] and not any(
+        len(meanings) == 1 and int(_tokens(text)[0]) > 31 for text, meanings in readings.items()
+    ):
+        possible = []
+    if not possible:
+        a, b = misfits["dmy"], misfits["mdy"]
+        raise table.error(
+            None,
+            f"No one order fits every date: {a!r} in row {rows[a]} cannot have the day first, and {b!r} in "
+            f"row {rows[b]} cannot have the month first. Write them all one way, or give --order.",
+        )
+    # A two-digit year is put first with hyphens, but hardly ever with slashes or points.
+    if len(possible) > 1 and not any(
+        "-" in text and len(set(readings[text].values())) > 1 for text in readings
+    ):
+        possible = [order for order in possible if order != "ymd"]
+    for text, meanings in readings.items():
+        rivals = {str(meanings[order]): order for order in reversed(possible)}
+        if len(rivals) > 1:
+            choices = " or ".join(f"{date} (--order {order})" for date, order in reversed(rivals.items()))
+            raise table.error(
+                rows[text],
+                f"{text!r} is ambiguous: day and month cannot be told apart. It could be {choices}.",
+            )
+    return possible[0]

@@ -1,0 +1,217 @@
+"""Griffiths & Tenenbaum (2007), From mere coincidences to meaningful discoveries. Cognition 103:180-226.
+
+The stimuli and mean ratings were read from the paper's figures (model-digitised, good to about 0.15). Its text
+was not at hand, so the priors, the link to ratings and the recipe for the point patterns are reconstructions.
+"""
+
+import numpy as np
+import pandas as pd
+
+from inducta import datasets
+from inducta.binomial import log_bayes_factor
+from inducta.coincidences.days import dates
+from inducta.coincidences.plots import draw_map
+from inducta.coincidences.points import SpaceCoincidence, space
+from inducta.parallel import spread
+from inducta.report import COLOURS, Section, new_figure
+from inducta.tables import read_table
+
+SUCCESSES = np.array([47, 51, 55, 59, 63, 70, 87, 99])
+COIN_RATINGS = {
+    "genetics": np.array([1.0, 1.3, 2.0, 2.7, 5.5, 7.1, 8.8, 9.9]),
+    "psychokinesis": np.array([1.1, 1.1, 1.3, 1.5, 2.9, 4.6, 5.8, 8.0]),
+}
+
+BIRTHDAYS = pd.DataFrame(
+    [
+        ("A", "Mar 12, Apr 28, Apr 30, May 2, May 4, Aug 18", 3.8, 2.1),
+        ("B", "Feb 12, Apr 6, May 6, Jun 27, Aug 6, Oct 6, Nov 15, Dec 22", 4.6, 4.2),
+        ("C", "Jan 12, Mar 22, Mar 22, Jul 19, Oct 1, Dec 8", 5.0, 4.4),
+        ("D", "Jan 29, Apr 26, May 5, May 5, May 5, May 5, Sep 14, Nov 1", 7.7, 8.4),
+        ("E", "Jan 17, Apr 17, Jun 17, Nov 17", 7.3, 6.7),
+        ("F", "Jan 2, Jan 13, Jan 21, Jan 30", 6.0, 4.9),
+        ("G", "Jun 27, Jun 29, Jul 1, Jul 2", 5.5, 4.7),
+        ("H", "Aug 3, Aug 3, Aug 3, Aug 3", 9.7, 9.8),
+        ("I", "Sep 30, Oct 1", 5.2, 5.4),
+        ("J", "May 18, May 18", 7.6, 6.2),
+        ("K", "Feb 22, Mar 6, May 2, Jun 13, Jul 27, Sep 21, Oct 18, Dec 11", 2.3, 1.4),
+        ("L", "Jan 23, Feb 2, Apr 9, Jul 12, Oct 17, Dec 5", 1.7, 1.6),
+        ("M", "Feb 11, Apr 6, Jun 24, Sep 17", 1.6, 1.8),
+        ("N", "Feb 25, Aug 10", 1.4, 2.3),
+    ],
+    columns=["stimulus", "dates", "people", "paper_model"],
+)
+
+WINDOW = (-5, 5, -5, 5)
+BOMBINGS = pd.DataFrame(
+    [
+        ("A", "fewer points", 20, 0.7, 3, 0.5, 5.59, 5.10),
+        ("B", "base", 50, 0.7, 3, 0.5, 6.21, 5.77),
+        ("C", "more points", 200, 0.7, 3, 0.5, 7.14, 7.05),
+        ("D", "smaller share", 50, 0.5, 3, 0.5, 5.61, 5.46),
+        ("E", "larger share", 50, 0.9, 3, 0.5, 6.65, 5.97),
+        ("F", "centre", 50, 0.7, 0, 0.5, 5.79, 5.59),
+        ("G", "lower left", 50, 0.7, -3, 0.5, 5.85, 5.57),
+        ("H", "wide", 50, 0.7, 3, 2.0, 5.08, 5.17),
+        ("I", "tight", 50, 0.7, 3, 0.2, 5.62, 5.76),
+    ],
+    columns=["stimulus", "varies", "n", "share", "centre", "variance", "people", "paper_model"],
+)
+SNOW_WINDOW = (3, 20, 3, 20)
+
+
+def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
+    """The three experiments, and Snow's map where it is at hand. `runs` patterns are drawn for each stimulus."""
+    return [_coins(), _birthdays(), _bombings(runs or 10, seed, jobs), *_cholera(seed, jobs)]
+
+
+def _claims(section: Section, name: str, claims: list[tuple[str, str, bool]]) -> None:
+    section.table(
+        f"coincidences-{name}-claims", pd.DataFrame(claims, columns=["claim", "found", "borne_out"])
+    )
+
+
+def _coin_rating(successes: np.ndarray, log_prior_odds: np.ndarray) -> np.ndarray:
+    return 1 + 9 / (1 + np.exp(-log_bayes_factor(successes, 100) - log_prior_odds))
+
+
+def _coins() -> Section:
+    section = Section("Coincidences: the same evidence under different priors")
+    section.text(
+        "People saw k successes in 100 trials, as the effect of a drug on the sex of rats or of a mind on a "
+        "coin, and rated the claim from 1 to 10. The model's rating is 1 + 9 P(regularity | data), with prior "
+        "odds fitted to each story's means. All ratings in this study were read from the paper's figures."
+    )
+    figure, panel = new_figure(size=(5.5, 3.4))
+    grid, counts = np.linspace(-30, 10, 801), np.arange(45, 101)
+    odds, errors = {}, {}
+    for colour, (story, ratings) in zip(COLOURS, COIN_RATINGS.items(), strict=False):
+        misfit = ((_coin_rating(SUCCESSES, grid[:, None]) - ratings) ** 2).mean(axis=1)
+        odds[story], errors[story] = grid[misfit.argmin()], np.sqrt(misfit.min())
+        panel.plot(SUCCESSES, ratings, "o", color=colour, label=f"{story}: people")
+        panel.plot(counts, _coin_rating(counts, odds[story]), color=colour, label=f"{story}: model")
+    panel.set(xlabel="Successes in 100 trials", ylabel="Rating")
+    panel.legend(frameon=False, fontsize=8, loc="lower right")
+    section.figure("coincidences-coins", figure, "Mean ratings, and one ideal observer for each story.")
+    found = ", ".join(f"{story} {value:.1f}" for story, value in odds.items())
+    claim = "Psychokinesis has the lower prior odds"
+    _claims(section, "coins", [(claim, f"log odds: {found}", odds["psychokinesis"] < odds["genetics"])])
+    section.text(
+        f"One observer misses the means by {min(errors.values()):.1f} to {max(errors.values()):.1f} points "
+        "(root mean square). The paper fits each person and averages; the study tauber2017 takes that up."
+    )
+    return section
+
+
+def _birthdays() -> Section:
+    section = Section("Coincidences in dates")
+    section.text(
+        "People rated how big a coincidence each set of birthdays is. The model's 1,138 sets of days and its "
+        "link, c₀ + c₁ sign(L) |L|^0.6, are a reconstruction, chosen for its match to the paper's plotted model."
+    )
+    results = [dates(listed.split(", ")) for listed in BIRTHDAYS["dates"]]
+    evidence = np.array([result.log_bayes_factor for result in results])
+    strength = np.sign(evidence) * np.abs(evidence) ** 0.6
+    table = BIRTHDAYS.assign(
+        model=np.polyval(np.polyfit(strength, BIRTHDAYS["paper_model"], 1), strength),
+        log_bayes_factor=evidence,
+        best_set=[result.regularities["set"][0] for result in results],
+    )
+    figure, panel = new_figure(size=(8, 3.2))
+    for offset, column in enumerate(("people", "paper_model", "model")):
+        label = ("People", "The paper's model", "Inducta")[offset]
+        panel.bar(table.index + 0.27 * (offset - 1), table[column], 0.27, label=label)
+    panel.set_xticks(table.index, table["stimulus"])
+    panel.set(xlabel="Set of birthdays", ylabel="How big a coincidence")
+    panel.legend(frameon=False)
+    section.figure("coincidences-dates", figure, "c₀ and c₁ put Inducta on the scale of the paper's model.")
+    section.table("coincidences-dates", table)
+    people, paper = (table["model"].corr(table[column]) for column in ("people", "paper_model"))
+    claims = [
+        ("The model predicts people's ratings (r at least 0.95)", f"r = {people:.3f}", people >= 0.95),
+        ("It matches the paper's plotted model (r at least 0.99)", f"r = {paper:.3f}", paper >= 0.99),
+    ]
+    _claims(section, "dates", claims)
+    return section
+
+
+def _pattern(recipe: pd.Series, rng: np.random.Generator) -> np.ndarray:
+    members = round(recipe["n"] * recipe["share"])
+    cluster = rng.normal(recipe["centre"], np.sqrt(recipe["variance"]), (10 * members, 2))
+    inside = cluster[(np.abs(cluster) < 5).all(axis=1)][:members]
+    return np.vstack([inside, rng.uniform(-5, 5, (recipe["n"] - members, 2))])
+
+
+def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
+    section = Section("Coincidences in space")
+    section.text(
+        f"People rated whether bombs had been aimed. {runs} patterns are drawn here for each of nine stimuli, "
+        "from a reconstructed recipe, and weighed with the untruncated Gaussian."
+    )
+    rng = np.random.default_rng(seed)
+    patterns = [_pattern(recipe, rng) for _, recipe in BOMBINGS.iterrows() for _ in range(runs)]
+
+    def weigh(points: np.ndarray | pd.DataFrame) -> SpaceCoincidence:
+        return space(points, WINDOW, truncated=False, seed=seed, jobs=1)
+
+    results = list(spread(weigh, patterns, jobs=jobs, label="Weighing point patterns"))
+    evidence = np.reshape([result.log_bayes_factor for result in results], (-1, runs)).mean(axis=1)
+    table = BOMBINGS.assign(log_bayes_factor=evidence)
+    figure, panels = new_figure(3, 3, size=(6.6, 7))
+    for panel, result, varies in zip(panels.flat, results[::runs], table["varies"], strict=True):
+        draw_map(panel, result)
+        panel.set(xticks=[], yticks=[])
+        panel.set_title(f"{varies}: L = {result.log_bayes_factor:.0f}", fontsize=9)
+    section.figure("coincidences-space", figure, "One pattern of each kind, with its best cluster.")
+
+    of = dict(zip(table["stimulus"], evidence, strict=True))
+    orders = {"the number of points": "ABC", "the cluster's share": "DBE", "the cluster's tightness": "HBI"}
+    claims = [
+        (
+            f"Evidence grows with {what}",
+            ", ".join(f"{of[name]:.0f}" for name in names),
+            of[names[0]] < of[names[1]] < of[names[2]],
+        )
+        for what, names in orders.items()
+    ]
+    moved, widened = np.ptp([of[name] for name in "BFG"]), of["I"] - of["H"]
+    claims.append(
+        ("Its place matters less than its spread", f"{moved:.0f} against {widened:.0f}", moved < widened)
+    )
+    measured = {"new patterns": evidence}
+    if path := datasets.find("gt2007_bombing_points_digitised.csv"):
+        dots = dict(list(read_table(path).frame.groupby("stimulus")))
+        table["on_digitised_dots"] = [weigh(dots[name]).log_bayes_factor for name in table["stimulus"]]
+        measured["dots read from the figures"] = table["on_digitised_dots"].to_numpy()
+    for source, values in measured.items():
+        r = np.corrcoef(values, table["people"])[0, 1]
+        claims.append(
+            (f"Evidence follows people's ratings, on {source} (r at least 0.8)", f"r = {r:.3f}", r >= 0.8)
+        )
+    section.table("coincidences-space", table)
+    _claims(section, "space", claims)
+    return section
+
+
+def _cholera(seed: int, jobs: int | None) -> list[Section]:
+    deaths, listed = datasets.find("snow_deaths.csv"), datasets.find("snow_pumps.csv")
+    if not (deaths and listed):
+        return []
+    section = Section("Coincidences in Snow's map of cholera")
+    section.text(
+        "Deaths and pumps are from John Snow's map of Soho in 1854, as given in the R package HistData."
+    )
+    result = space(deaths, SNOW_WINDOW, seed=seed, jobs=jobs)
+    pumps = read_table(listed)
+    places = np.c_[pumps.numbers("x"), pumps.numbers("y")]
+    distances = np.linalg.norm(places - result.centre, axis=1)
+    first, second = np.argsort(distances)[:2]
+    nearest = pumps.text("label").iloc[first]
+    figure = result.plot()
+    figure.axes[0].plot(*places.T, "^", color="black", label="Pumps")
+    figure.axes[0].legend(frameon=False, loc="lower left")
+    section.figure("coincidences-cholera", figure, "The model sees only the deaths.")
+    found = f"{nearest}, at {distances[first]:.2f} map units; the next is at {distances[second]:.2f}"
+    claim = "The pump nearest the cluster's centre is in Broad Street"
+    _claims(section, "cholera", [(claim, found, nearest.startswith("Broad"))])
+    return [section]
