@@ -1,8 +1,7 @@
 """The web application: its routes, and who may use each."""
 
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
@@ -34,9 +33,8 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 Message = TypeVar("Message", bound=About)
 
 
-def build_app(folder: Path, task: Task, setup: Setup, sessions: Sessions, secret: str) -> Starlette:
+def build_app(task: Task, setup: Setup, sessions: Sessions, background: Background, secret: str) -> Starlette:
     committer = Committer(sessions)
-    tables, observer = Background(folder), Background(folder)  # Apart, as the observer must first compile.
 
     def acting(kind: type[Message], action: Callable[[Message, str], Reply]) -> Endpoint:
         async def endpoint(request: Request) -> Response:
@@ -46,7 +44,7 @@ def build_app(folder: Path, task: Task, setup: Setup, sessions: Sessions, secret
 
         return endpoint
 
-    def asking(background: Background, question: str) -> Endpoint:
+    def asking(question: str) -> Endpoint:
         async def endpoint(request: Request) -> Response:
             answer = await background.ask(question, request.query_params.get("find", ""))
             return Response(answer, media_type="application/json")
@@ -55,7 +53,7 @@ def build_app(folder: Path, task: Task, setup: Setup, sessions: Sessions, secret
 
     async def download(request: Request) -> Response:
         headers = {"Content-Disposition": 'attachment; filename="trials.csv"'}
-        return Response(await tables.ask("download"), media_type="text/csv", headers=headers)
+        return Response(await background.ask("download"), media_type="text/csv", headers=headers)
 
     def private(method: str, path: str, endpoint: Endpoint) -> Route:
         async def guarded(request: Request) -> Response:
@@ -64,12 +62,6 @@ def build_app(folder: Path, task: Task, setup: Setup, sessions: Sessions, secret
             return await endpoint(request)
 
         return Route(f"/experimenter{path}", guarded, methods=[method])
-
-    @asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        yield
-        await tables.stop()
-        await observer.stop()
 
     routes = [
         Route("/api/press", acting(Press, sessions.press), methods=["POST"]),
@@ -83,8 +75,8 @@ def build_app(folder: Path, task: Task, setup: Setup, sessions: Sessions, secret
             if (media_type := _MEDIA_TYPES.get(Path(file.name).suffix))
         ),
         private("GET", "", _fixed(experimenter_page(task), "text/html")),
-        private("GET", "/overview", asking(tables, "overview")),
-        private("GET", "/observer", asking(observer, "observer")),
+        private("GET", "/overview", asking("overview")),
+        private("GET", "/observer", asking("observer")),
         private("GET", "/trials.csv", download),
         private("POST", "/abandon", acting(About, lambda about, _: sessions.abandon(about))),
         private("POST", "/readmit", acting(About, lambda about, _: sessions.readmit(about))),
@@ -92,7 +84,6 @@ def build_app(folder: Path, task: Task, setup: Setup, sessions: Sessions, secret
     return Starlette(
         routes=routes,
         exception_handlers=dict.fromkeys((Refusal, ValidationError, ClientDisconnect), _refuse),
-        lifespan=lifespan,
         max_body_size=MAX_REQUEST_BYTES,
     )
 

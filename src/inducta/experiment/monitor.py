@@ -75,7 +75,7 @@ class Monitor:
             # Numbered, so that nothing depends on how an ID reads.
             trials["participant"] = trials["run"].astype(str)
             try:
-                predicted = predict("hierarchical-bayes", trials, task=task)
+                predicted = predict("hierarchical-bayes", trials, task=task, jobs=1)
             except InputError as error:
                 return json.dumps(
                     {"curves": {}, "note": f"There is no ideal observer here. {error}"}

@@ -13,6 +13,7 @@ import uvicorn
 
 from inducta.errors import InputError
 from inducta.experiment.app import build_app
+from inducta.experiment.background import Background
 from inducta.experiment.pages import wording
 from inducta.experiment.sessions import Sessions
 from inducta.experiment.setup import Setup
@@ -64,21 +65,36 @@ def serve(
         task = record_task(store, wanted, max_trials)
         texts = wording("consent", consent, task), wording("instructions", instructions, task)
         setup = Setup(*texts, visible_cue, pause, completion_url)
+        background = Background(folder)
         config = uvicorn.Config(
-            build_app(folder, task, setup, Sessions(store, task, setup, seed), secret),
+            build_app(task, setup, Sessions(store, task, setup, seed), background, secret),
             log_level="error",
             access_log=False,  # It would hold IDs, addresses and the secret.
             server_header=False,
             headers=[("Cache-Control", "no-store"), ("X-Content-Type-Options", "nosniff")],
             http="h11",  # It limits the size of a request's head.
             ws="none",
+            lifespan="off",
+            proxy_headers=False,
             timeout_keep_alive=120,
             timeout_graceful_shutdown=3,
         )
         config.load()
         gc.freeze()  # Otherwise a full collection holds up presses while it walks the imported modules.
         _announce(listener, secret)
-        _run(uvicorn.Server(config), listener)
+        _run(_Server(config, background), listener)
+
+
+class _Server(uvicorn.Server):
+    """Stops the background work first, as uvicorn waits for every request in hand."""
+
+    def __init__(self, config: uvicorn.Config, background: Background) -> None:
+        super().__init__(config)
+        self._background = background
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await self._background.close()
+        await super().shutdown(sockets)
 
 
 def _run(server: uvicorn.Server, listener: socket.socket) -> None:

@@ -66,7 +66,7 @@ function figureOf({ mapping, ending, curve }, ideal = []) {
   figure.querySelector(".person").setAttribute("points", curve.map(place).join(" "));
   figure.querySelector(".ideal").setAttribute("points", ideal.map(place).join(" "));
   figure.querySelector("strong").textContent = mapping;
-  figure.querySelector("span").textContent = counted(trials, "trial") + { complete: "", capped: ", capped", null: " so far" }[ending];
+  figure.querySelector("span").textContent = counted(trials, "trial") + { complete: "", capped: ", capped", null: ", unfinished" }[ending];
   return figure;
 }
 
