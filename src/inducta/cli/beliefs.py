@@ -1,3 +1,151 @@
-import typer
+"""`inducta bayes` and `inducta conservatism`."""
 
-commands = typer.Typer()
+import math
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from inducta.cli import options
+from inducta.errors import InputError
+
+commands = Typer()
+conservatism = Typer(
+    no_args_is_help=True, help="Optimal and conservative observers. Fit them with `inducta fit`."
+)
+commands.add_typer(conservatism, name="conservatism")
+
+Plot = Annotated[Path | None, Option(metavar="FILE.png", help="Draw the result, as PNG, SVG or PDF.")]
+
+
+@commands.command()
+def bayes(
+    file: Annotated[Path, Argument(help="A table with the columns hypothesis, prior and likelihood.")],
+    observe: Annotated[
+        list[str] | None,
+        Option(metavar="OUTCOME", help="An observation: the column that holds its likelihoods."),
+    ] = None,
+    observations: Annotated[
+        Path | None, Option(metavar="FILE", help="A table with a sequence of them, headed 'observation'.")
+    ] = None,
+    odds: Annotated[
+        str | None, Option(metavar="HYPOTHESIS", help="Whose odds to give; the most probable by default.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="HYPOTHESIS", help="Its rival; all the others by default.")
+    ] = None,
+    column: options.Column = None,
+    history: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write the posterior after each observation.")
+    ] = None,
+    plot: Plot = None,
+    json: options.Json = False,
+) -> None:
+    """Apply Bayes' rule to a table of hypotheses."""
+    from inducta import beliefs
+    from inducta.report import save_figure
+    from inducta.tables import write_table
+
+    if observe and observations:
+        raise InputError("Give --observe or --observations, not both.")
+    found = beliefs.bayes(file, observe or observations, columns=dict(options.pairs("--column", column)))
+    logs = found.log_odds(odds, against) if len(found.hypotheses) > 1 or odds or against else None
+    for note in found.notes:
+        print(note, file=sys.stderr)
+    if history:
+        write_table(found.history().reset_index(allow_duplicates=True), history)
+    if plot:
+        save_figure(found.plot(), plot)
+    if json:
+        result = {
+            "posterior": found.posterior.to_dict(),
+            "log_posterior": dict(zip(found.hypotheses, found.table["log_posterior"], strict=True)),
+            "log_evidence": found.log_evidence,
+        }
+        if logs is not None:
+            result |= {"odds_of": logs.name, **found.odds(odds, against), **logs.add_prefix("log_")}
+        options.print_json(result)
+        return
+    shown = found.table.nlargest(40, "log_posterior").sort_index()
+    likelihoods = shown["log_likelihood"].map(_from_log)
+    table = shown[["hypothesis", "prior"]].assign(
+        likelihood=likelihoods, posterior=shown["log_posterior"].map(_from_log)
+    )
+    print(table.to_string(index=False, float_format="{:.4g}".format))
+    if len(shown) < len(found.hypotheses):
+        print(f"These are the likeliest {len(shown)} of {len(found.hypotheses):,}; --json gives them all.")
+    if logs is not None:
+        prior, factor, posterior = map(_from_log, logs)
+        print(f"\n{logs.name}:\nprior odds {prior} × Bayes factor {factor} = posterior odds {posterior}")
+
+
+def _from_log(log: float) -> str:
+    """A number, given its log, even if a float cannot hold it."""
+    if abs(log) < 700 or not math.isfinite(log):
+        return f"{math.exp(log):.4g}"
+    exponent, rest = divmod(log / math.log(10), 1)
+    return f"{10**rest:.4g}e{exponent:+.0f}"
+
+
+@conservatism.command()
+def predict(
+    k: Annotated[list[int], Argument(metavar="K...", help="Numbers of successes.")],
+    n: Annotated[int, Option(help="The number of observations.")] = 100,
+    model: Annotated[
+        list[str] | None, Option(help="Observers; optimal, thinning and power-law by default.")
+    ] = None,
+    set_: options.Set = None,
+    chance: Annotated[float | None, Option(help="The rate of successes by chance; 1/2, or 1 - rate.")] = None,
+    rate: Annotated[float | None, Option(help="The rate if there is an effect; unknown by default.")] = None,
+    plot: Plot = None,
+    json: options.Json = False,
+) -> None:
+    """Each observer's belief in an effect, after K successes."""
+    import pandas as pd
+
+    from inducta import beliefs
+    from inducta.beliefs.conservatism import observer
+    from inducta.errors import unknown
+    from inducta.report import save_figure
+
+    chosen = [observer(name) for name in model or ("optimal", "thinning", "power-law")]
+    values = {name: value for each in chosen for name, value in zip(each.names, each.defaults, strict=True)}
+    given = options.numbers("--set", set_)
+    for name in given.keys() - values.keys():
+        raise unknown("parameter", name, values)
+    values |= given
+    found = {
+        each.name: beliefs.predict(
+            each.name, k, n, chance=chance, rate=rate, **{p: values[p] for p in each.names}
+        ).tolist()
+        for each in chosen
+    }
+    del values["noise"]  # it does not move the mean belief
+    if plot:
+        save_figure(beliefs.plot_observers(k, found, n), plot)
+    if json:
+        options.print_json({"k": k, "n": n, "parameters": values, "belief": found})
+        return
+    print(", ".join(f"{name} = {value:g}" for name, value in values.items()))
+    print(pd.DataFrame({"k": k, **found}).to_string(index=False, float_format="{:.4f}".format))
+
+
+@conservatism.command()
+def curves(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="The judgements that were fitted.")],
+    fits: Annotated[Path, Option(metavar="DIR", help="The folder that `inducta fit` wrote.")],
+    out: options.OutFolder,
+    column: options.Column = None,
+    where: options.Where = None,
+    missing: options.Missing = None,
+) -> None:
+    """Draw each person's fitted curves, and sum their squared errors."""
+    from inducta import beliefs
+
+    if out.resolve() in (fits.resolve(), fits.resolve().parent if fits.is_file() else None):
+        raise InputError("--out must be another folder than the fit's, whose report it would replace.")
+    columns, conditions = dict(options.pairs("--column", column)), options.pairs("--where", where)
+    found = beliefs.fitted_curves(fits, beliefs.read_judgements(files, columns, conditions, missing))
+    print(found.summary.to_string(index=False, float_format="{:.4f}".format))
+    print(f"Wrote {found.report().write(out)}")

@@ -1,0 +1,102 @@
+"""Pictures of beliefs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from inducta.report import COLOURS, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from inducta.beliefs.rule import Beliefs
+
+_BARS, _PEOPLE, _POINTS = 20, 30, 400
+
+
+def plot_beliefs(beliefs: Beliefs) -> Figure:
+    return _plot_history(beliefs) if len(beliefs.observed) > 1 else _plot_update(beliefs)
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 30 else name[:29] + "…"
+
+
+def _plot_update(beliefs: Beliefs) -> Figure:
+    table = beliefs.table.nlargest(_BARS, "log_posterior").sort_index()
+    logs, title = table["log_likelihood"], "× Likelihood"
+    if not -20 < logs.max() < 20:
+        logs, title = logs - logs.max(), "× Relative likelihood"
+    bars = {"Prior": table["prior"], title: np.exp(logs), "∝ Posterior": table["posterior"]}
+    figure, axes = new_figure(1, 3, size=(9, 1.3 + 0.35 * len(table)), sharey=True)
+    for panel, (name, values), colour in zip(axes, bars.items(), COLOURS, strict=False):
+        panel.bar_label(
+            panel.barh(range(len(table)), values, color=colour), fmt="%.3g", padding=3, fontsize=9
+        )
+        panel.set(title=name, xlim=(0, 1.3 * values.max() or 1))
+    axes[0].set_yticks(range(len(table)), map(_short, table["hypothesis"]))
+    axes[0].invert_yaxis()
+    if len(table) < len(beliefs.hypotheses):
+        axes[0].set_ylabel(f"The likeliest {len(table)} of {len(beliefs.hypotheses):,}")
+    return figure
+
+
+def _plot_history(beliefs: Beliefs) -> Figure:
+    history = beliefs.history(_POINTS)
+    history = history.iloc[:, np.sort(np.argsort(-history.max().to_numpy())[: len(COLOURS)])]
+    figure, panel = new_figure(size=(7, 3.4))
+    lines = panel.plot(
+        history.index, history.to_numpy(), marker="o" if len(history) < 30 else "", markersize=4
+    )
+    panel.legend(
+        lines, map(_short, history.columns), frameon=False, loc="center left", bbox_to_anchor=(1, 0.5)
+    )
+    panel.set(xlabel="Observations", ylabel="Posterior probability", ylim=(-0.03, 1.03))
+    panel.xaxis.get_major_locator().set_params(integer=True)
+    return figure
+
+
+def plot_observers(k: ArrayLike, beliefs: Mapping[str, ArrayLike], n: int = 100) -> Figure:
+    """Named curves of belief against the number of successes, as `predict` gives them."""
+    figure, panel = new_figure(size=(5.5, 3.5))
+    order = np.argsort(k)
+    for name, values in beliefs.items():
+        marker = "o" if len(order) < 15 else ""
+        panel.plot(np.asarray(k)[order], np.asarray(values)[order], label=name, marker=marker, markersize=4)
+    panel.set(xlabel=f"Successes in {n}", ylabel="Belief in an effect", ylim=(-0.03, 1.03))
+    panel.legend(frameon=False, fontsize=9)
+    return figure
+
+
+def plot_people(table: pd.DataFrame) -> Figure:
+    """Each person's judgements and fitted curves, from `FittedCurves.table`."""
+    from inducta.beliefs.models import axis
+
+    x = axis(table)
+    people, models = table["participant"].unique()[:_PEOPLE], table["model"].unique()
+    table = table.assign(x=x)[table["participant"].isin(people)]
+    columns = min(6, len(people))
+    rows = -(-len(people) // columns)
+    figure, axes = new_figure(rows, columns, (max(5, 1.6 * columns), 1.3 + 1.35 * rows), squeeze=False)
+    lines = {}
+    for panel, (name, own) in zip(axes.flat, table.groupby("participant", sort=False), strict=False):
+        for place, model in enumerate(models):
+            curve = own[own["model"] == model].groupby("x")["belief"].mean()
+            (lines[model],) = panel.plot(curve.index, curve.to_numpy(), color=COLOURS[place % len(COLOURS)])
+        dots = own.drop_duplicates(["x", "response"])
+        panel.plot(dots["x"], dots["response"], "o", color="black", markersize=3)
+        panel.set_title(_short(str(name)), fontsize=9, y=1, pad=2)
+        margin = 0.05 * np.ptp(x) or 1
+        panel.set(xlim=(x.min() - margin, x.max() + margin), ylim=(-0.07, 1.07), yticks=[0, 1])
+    for panel in axes.flat[len(people) :]:
+        panel.remove()
+    figure.supxlabel(x.name, fontsize=10)
+    figure.supylabel("Judged probability", fontsize=10)
+    figure.suptitle(" ")  # keeps room for the legend
+    figure.legend(lines.values(), lines, loc="upper center", ncols=5, frameon=False, fontsize=9)
+    return figure
