@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from inducta.cli import options, reading
+from inducta.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +29,7 @@ Models = Annotated[
 Method = Annotated[str, Option(metavar="ml|map|hierarchical", help="How parameters are estimated.")]
 By = Annotated[str | None, Option(metavar="COLUMN", help="Treat each group or condition in it apart.")]
 Free = Annotated[list[str] | None, Option(metavar="NAME", help="Estimate a parameter that is usually fixed.")]
-Starts = Annotated[int | None, Option(help="Random starting points for each person; 10 by default.")]
+Starts = Annotated[int | None, Option(help="Random starting points for each person; by default, as needed.")]
 Like = Annotated[
     Path | None, Option(metavar="DIR|FILE.csv", help="Simulate people with the parameters of this fit.")
 ]
@@ -77,7 +78,7 @@ def fit(
         checkpoint=checkpoint,
     )
     for note in result.notes:
-        print(note)
+        print(note, file=sys.stderr)
     page = result.write(out)
     shutil.rmtree(checkpoint, ignore_errors=True)
     for caution in cautions(result):
@@ -203,17 +204,15 @@ def _read(
     min_rt: float | None,
     task: str | None,
 ) -> pd.DataFrame:
-    from inducta.errors import InputError
-    from inducta.learning.learner import Learner
-    from inducta.workflow.models import read_rows
+    from inducta.fitting.rowwise import RowModel
 
-    if isinstance(models[0], Learner):
+    if not isinstance(models[0], RowModel):
         return reading.read(files, column, where, missing, min_rt, task)
-    if missing or min_rt is not None:
-        raise InputError(
-            f"--missing and --min-rt are for learners' trials, and {models[0].name} is no learner."
-        )
-    return read_rows(files, dict(options.pairs("--column", column)), options.pairs("--where", where))
+    if min_rt is not None:
+        raise InputError(f"--min-rt is for learners' trials, and {models[0].name} is no learner.")
+    return models[0].read(
+        files, dict(options.pairs("--column", column)), options.pairs("--where", where), missing
+    )
 
 
 def _show(table: pd.DataFrame) -> None:

@@ -35,7 +35,7 @@ class Estimates:
     """
 
     def __init__(
-        self, keys: dict[str, str], problem: Problem, method: str, starts: int, runner: Runner
+        self, keys: dict[str, str], problem: Problem, method: str, starts: int | None, runner: Runner
     ) -> None:
         self.keys, self.problem, self.runner, self.space = keys, problem, runner, problem.space
         self.label = ", ".join(reversed(keys.values()))

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
     from inducta.report import Report
 
-STARTS = 10
 MAX_STARTS = 2_000
 MAX_LEVELS = 50
 
@@ -134,15 +133,13 @@ def fit_models(
     checkpoint: PathLike | None = None,
 ) -> Fit:
     """Fit each model to each person in `table`. The options are those of `inducta.fit`."""
-    starts = STARTS if starts is None else starts
     if method not in GOALS:
         raise unknown("method", method, GOALS)
-    if not 1 <= starts <= MAX_STARTS:
+    if starts is not None and not 1 <= starts <= MAX_STARTS:
         raise InputError(f"starts must be from 1 to {MAX_STARTS:,}; got {starts}.")
     runner = Runner(jobs, cluster, Path(checkpoint) if checkpoint else None)
-    problems = {
-        label: Problem(model, model.bind(table, design), seed) for label, model in labelled(models).items()
-    }
+    suited = {label: model.for_data(table) for label, model in labelled(models).items()}
+    problems = {label: Problem(model, model.bind(table, design), seed) for label, model in suited.items()}
     parts = [
         Estimates({**level, "model": label}, part, method, starts, runner)
         for label, problem in problems.items()
@@ -156,7 +153,9 @@ def fit_models(
             for other in ordered[:position] + ordered[position + 1 :]:
                 if by is None or part.keys[by] == other.keys[by]:
                     part.outdo(other)
-    return Fit(parts, {"method": method, **({"by": by} if by else {}), "starts": starts, "seed": seed})
+    return Fit(
+        parts, {"method": method, **({"by": by} if by else {}), "starts": starts or "as needed", "seed": seed}
+    )
 
 
 def labelled(models: Sequence[Model]) -> dict[str, Model]:

@@ -64,6 +64,10 @@ class Scorer(ABC):
     def select(self, people: np.ndarray) -> Scorer:
         """The scorer of these people alone, which gives them the same scores."""
 
+    def guesses(self) -> np.ndarray | None:
+        """Rows of `values` that the prior would not suggest as starts. A fit tries each person's best two."""
+        return None
+
     def curves(self, table: pd.DataFrame) -> pd.DataFrame | None:
         """What a posterior predictive plot shows of `table`, which is people's data or a `resample`.
 
@@ -92,6 +96,10 @@ class Model(ABC):
     @abstractmethod
     def simulate(self, values: np.ndarray, design: Any = None, seed: int = 0) -> pd.DataFrame:
         """A table for participants "1", "2", ..., one for each row of `values`."""
+
+    def for_data(self, table: pd.DataFrame) -> Self:
+        """This model with its parameters suited to the data, as by bounds in their units. It is idempotent."""
+        return self
 
     @property
     def names(self) -> list[str]:

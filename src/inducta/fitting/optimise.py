@@ -28,6 +28,11 @@ def _from_unit(unit: np.ndarray) -> np.ndarray:
     return np.where(unit % 1 == 0, (2 * unit - 1) * LIMIT, np.log((unit + MARGIN) / (1 + MARGIN - unit)))
 
 
+def to_bounds(uniform: np.ndarray) -> np.ndarray:
+    """Uniform points of the cube made uniform on the search's own scale, with a fifth of them on a bound."""
+    return _to_unit((2 * uniform - 1) * 1.25 * LIMIT)
+
+
 def maximise(objective: Objective, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Climb from each row of `starts` to a local maximum in the unit cube.
 

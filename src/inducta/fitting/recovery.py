@@ -118,6 +118,7 @@ def recover_models(
     """Simulate each model, in `design` or in that of the people in `table`, and fit all with `options`."""
     truths, fits = {}, {}
     for label, model in labelled(models).items():
+        model = model if table is None else model.for_data(table)
         scorer = None if table is None else model.bind(table, design)
         people = scorer.participants if scorer else [str(i + 1) for i in range(participants)]
         values = true_values(

@@ -136,5 +136,5 @@ def _sample(problem: Problem, person: int, guess: np.ndarray) -> Result:
 
 
 def sample(problem: Problem, guesses: np.ndarray) -> list[Result]:
-    """For each person: posterior `draws` on the probit scale, their `effective` number, and `log_evidence`."""
+    """Each person's posterior `draws` on the probit scale, their `effective` number, and `log_evidence`."""
     return [_sample(problem, person, guess) for person, guess in enumerate(guesses)]

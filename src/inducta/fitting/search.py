@@ -7,15 +7,19 @@ from typing import Literal
 
 import numpy as np
 
-from inducta.fitting.optimise import maximise
+from inducta.fitting.optimise import maximise, to_bounds
 from inducta.fitting.problem import Problem, Result
 from inducta.fitting.space import probit
 
 # What is maximised: the likelihood, the posterior density of the parameters, or that of their probits.
 Goal = Literal["likelihood", "posterior", "probit posterior"]
 
+STARTS = 10
+MAX_TURNS = 12  # of that many starts, where the likelihood is rugged
+NEARLY = 3.0  # nats
 SCREENED = 8  # random points tried for each start
 FLAT = 1.92  # half the 95% point of chi-squared with one degree of freedom
+PROMISING = 30.0  # a bound that costs fewer nats than this may hide a better optimum
 TIED = 1e-3  # optima this close in nats are equally good
 APART = 0.1  # values this share of a parameter's range apart are different answers
 
@@ -39,20 +43,27 @@ class _Search:
             return scores + self.problem.prior.log_probit_density(probit(unit))
         return scores
 
-    def random_starts(self, starts: int) -> np.ndarray:
-        """For each start, the best of a few draws from the prior. Whole numbers take turns."""
+    def random_starts(self, people: np.ndarray, starts: int, turn: int = 0) -> np.ndarray:
+        """For each start, the best of a few draws: at first from the prior, and later from near the bounds too.
+
+        Whole numbers are spread evenly over the starts.
+        """
         space, draws = self.space, []
-        for person in self.everyone:
-            random = self.problem.generator(person, "starts")
+        for person in people:
+            random = self.problem.generator(person, f"starts {turn}")
             draw = random.random((starts, SCREENED, space.size))
             for column in np.flatnonzero(space.integer):
                 draw[..., column] = (random.permutation(starts)[:, None] + random.random()) / starts
             draws.append(draw)
-        unit = self.problem.prior.quantile(np.array(draws))
-        unit = space.unit(space.values(unit))
-        scores = self.objective(self.everyone, unit.reshape(len(draws), starts * SCREENED, space.size))
-        chosen = scores.reshape(-1, starts, SCREENED).argmax(axis=2)
-        return np.take_along_axis(unit, chosen[..., None, None], axis=2)[:, :, 0]
+        unit = np.array(draws)
+        unit = np.where(space.integer, unit, to_bounds(unit)) if turn else self.problem.prior.quantile(unit)
+        return self.screen(people, space.unit(space.values(unit)), 1)[:, :, 0]
+
+    def screen(self, people: np.ndarray, unit: np.ndarray, keep: int) -> np.ndarray:
+        """The best few of each set of candidates, given as (people, sets, candidates, free parameters)."""
+        scores = self.objective(people, unit.reshape(len(people), -1, self.space.size))
+        chosen = np.argsort(-scores.reshape(unit.shape[:-1]), axis=2, kind="stable")[..., :keep]
+        return np.take_along_axis(unit, chosen[..., None], axis=2)
 
     def climb(self, people: np.ndarray, starts: np.ndarray) -> None:
         """Optimise the continuous parameters from one start for each entry of `people`."""
@@ -75,7 +86,7 @@ class _Search:
         self.best[winners], self.height[winners] = ends[top], heights[top]
         self.converged[winners] = converged[top]
 
-    def step_integers(self) -> None:
+    def step_integers(self, people: np.ndarray) -> None:
         """Move each whole number by 1, 2, 4, ... and optimise the rest again, for as long as that helps."""
         space = self.space
         moves = [
@@ -84,7 +95,6 @@ class _Search:
             for power in range(int(space.width[column] - 1).bit_length())
             for sign in (-1, 1)
         ]
-        people = self.everyone
         while moves and len(people):
             starts = self.best[people, None] + np.array(moves)
             inside = ((starts >= 0) & (starts <= 1)).all(axis=2)
@@ -92,45 +102,80 @@ class _Search:
             self.climb(np.repeat(people, len(moves))[inside.ravel()], starts[inside])
             people = np.flatnonzero(self.height > before + TIED)
 
+    def _at_bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The best points with each parameter in turn at its lower and upper bound, and their scores."""
+        size = self.space.size
+        ends = np.repeat(self.best[:, None], 2 * size, axis=1)
+        ends[:, np.arange(2 * size), np.arange(2 * size) // 2] = np.arange(2 * size) % 2
+        return ends, self.problem.log_likelihood(self.everyone, ends)
+
+    def try_bounds(self, most: int) -> None:
+        """Start again from the `most` promising bounds, where rival optima tend to lie."""
+        ends, scores = self._at_bounds()
+        moved = np.abs(ends - self.best[:, None])[..., ~self.space.integer].sum(axis=2) > 1e-3
+        here = self.problem.log_likelihood(self.everyone, self.best[:, None])
+        promising = moved & (scores > here - PROMISING)
+        promising &= np.where(promising, -scores, np.inf).argsort(axis=1).argsort(axis=1) < most
+        if promising.any():
+            before = self.height.copy()
+            self.climb(np.nonzero(promising)[0], ends[promising])
+            self.step_integers(np.flatnonzero(self.height > before + TIED))
+
     def unidentified(self, log_likelihood: np.ndarray) -> np.ndarray:
         """Whether a parameter's whole range fits about as well, or equally good optima disagree on it."""
-        space = self.space
-        ends = np.repeat(self.best[:, None], 2 * space.size, axis=1)
-        for column in range(space.size):
-            ends[:, 2 * column : 2 * column + 2, column] = 0.0, 1.0
-        scores = self.problem.log_likelihood(self.everyone, ends).reshape(len(ends), space.size, 2)
+        scores = self._at_bounds()[1].reshape(len(self.best), self.space.size, 2)
         flat = scores.min(axis=2) > log_likelihood[:, None] - FLAT
         for people, optima, heights in self.optima:
             tied = heights > self.height[people] - TIED
             np.logical_or.at(flat, people[tied], np.abs(optima - self.best[people])[tied] > APART)
         return flat
 
-    def run(self, starts: np.ndarray) -> np.ndarray:
-        """Search from starts of shape (people, k, free parameters); return the best points."""
-        self.climb(np.repeat(self.everyone, starts.shape[1]), np.concatenate(starts))
-        self.step_integers()
-        return self.best
+    def run(self, people: np.ndarray, starts: np.ndarray) -> None:
+        """Search from starts of shape (people, k, free parameters)."""
+        before = self.height.copy()
+        self.climb(np.repeat(people, starts.shape[1]), np.concatenate(starts))
+        self.step_integers(np.flatnonzero(self.height > before + TIED))
+
+    def rugged(self, people: np.ndarray) -> np.ndarray:
+        """Those for whom a nearly best optimum was met just once: a sign of more unmet (Good 1953)."""
+        owners, _, heights = map(np.concatenate, zip(*self.optima, strict=True))
+        order = np.lexsort((heights, owners))
+        order = order[heights[order] > self.height[owners[order]] - NEARLY]
+        owners, heights = owners[order], heights[order]
+        parted = np.concatenate([[True], (np.diff(owners) != 0) | (np.diff(heights) > 10 * TIED), [True]])
+        return np.intersect1d(people, owners[(parted[:-1] & parted[1:])[: len(owners)]])
+
+    def explore(self, guesses: np.ndarray | None, starts: int | None) -> None:
+        """Search from random starts, the scorer's and the caller's guesses, the model's limits and the bounds."""
+        space, people, model = self.space, self.everyone, self.problem.model
+        count = STARTS if starts is None else starts
+        points = [self.random_starts(people, count)] if count else []
+        for limit in model.limits.values():
+            values = np.array([limit.get(p.name, p.default) for p in model.parameters])
+            points.append(np.tile(space.unit(values), (len(people), 1, 1)))
+        if (offered := self.problem.scorer.guesses()) is not None:
+            points.append(self.screen(people, np.tile(space.unit(offered), (len(people), 1, 1, 1)), 2)[:, 0])
+        if guesses is not None:
+            points.append(guesses[:, None])
+        self.run(people, np.concatenate(points, axis=1))
+        self.try_bounds(count)
+        for turn in range(1, MAX_TURNS if starts is None else 1):
+            if len(people := self.rugged(people)):
+                self.run(people, self.random_starts(people, count, turn))
 
 
-def estimate(problem: Problem, guesses: np.ndarray | None, *, goal: Goal, starts: int) -> list[Result]:
-    """Fit each person from random starts, from the model's limits, and from their row of `guesses`."""
+def estimate(problem: Problem, guesses: np.ndarray | None, *, goal: Goal, starts: int | None) -> list[Result]:
+    """Each person's best point, its score and its flags. Without `starts`, hard cases get more of them."""
     space, search = problem.space, _Search(problem, goal)
     unidentified = np.zeros((len(problem), space.size), dtype=bool)
     if space.size:
-        points = [search.random_starts(starts)] if starts else []
-        for limit in problem.model.limits.values():
-            values = np.array([limit.get(p.name, p.default) for p in problem.model.parameters])
-            points.append(np.tile(space.unit(values), (len(problem), 1, 1)))
-        if guesses is not None:
-            points.append(guesses[:, None])
-        search.run(np.concatenate(points, axis=1))
+        search.explore(guesses, starts)
     scores = problem.log_likelihood(search.everyone, search.best[:, None])[:, 0]
     if space.size:
         unidentified = search.unidentified(scores)
     found = {
         "unit": search.best,
         "log_likelihood": scores,
-        "height": search.height,
         "converged": search.converged,
         "unidentified": unidentified,
     }
@@ -152,7 +197,9 @@ def cross_validate(problem: Problem, guesses: np.ndarray, *, folds: int) -> list
         search = _Search(replace(problem, counted=problem.used & (fold != held)), "probit posterior")
         if problem.space.size:
             inside = np.clip(guesses, 1e-3, 1 - 1e-3)[:, None]
-            search.run(np.concatenate([inside, search.random_starts(1)], axis=1))
+            search.run(
+                search.everyone, np.concatenate([inside, search.random_starts(search.everyone, 1)], axis=1)
+            )
         testing = replace(problem, counted=fold == held)
         total += testing.log_likelihood(search.everyone, search.best[:, None])[:, 0]
     return [{"held_out": score} for score in total]

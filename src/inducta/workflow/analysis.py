@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.fitting.comparison import CRITERIA, compare_scores
 from inducta.fitting.fit import Fit, fit_models
+from inducta.fitting.model import Model
 from inducta.tables import Table, read_table
 from inducta.workflow.models import Data, Models, get_data, get_models
 
@@ -51,7 +53,7 @@ def fit(
     fixed, free
         Parameters to hold at values, and to estimate, as NAME or MODEL.NAME.
     starts
-        Random starting points for each person; 10 by default.
+        Random starting points for each person. By default there are 10, and more where rival optima appear.
     jobs, cluster
         How many cores to use, or a Dask scheduler's address. Neither changes the results.
     checkpoint
@@ -122,16 +124,21 @@ def read_scores(fits: Iterable[Fitted], by: str | None = None) -> pd.DataFrame:
     return pd.concat(frames, join="inner", ignore_index=True)
 
 
-def read_values(like: Fitted, model: str, names: list[str]) -> pd.DataFrame:
-    """The fitted values of these parameters: a model's rows of a fit, or of any table of such columns."""
+def read_values(like: Fitted, label: str, model: Model) -> pd.DataFrame:
+    """The values of a model's free parameters: its rows of a fit, or any table that has such columns."""
     table = _read(like.table if isinstance(like, Fit) else like, "fits.csv")
-    values = pd.DataFrame(
-        {name: table.numbers(name, allow_missing=True) for name in names}, table.frame.index
-    )
     if table.find("model"):
-        values = values[table.text("model") == model]
+        table = replace(table, frame=table.frame[table.text("model") == label])
+    values = pd.DataFrame(index=table.frame.index)
+    for p in (p for p in model.parameters if p.free and len(values)):
+        column = values[p.name] = table.numbers(p.name, allow_missing=True)
+        if (wrong := (column < p.lower) | (column > p.upper) | (p.integer & (column % 1 > 0))).any():
+            kind = "a whole number " if p.integer else ""
+            raise table.error(
+                values.index[wrong][0], f"{p.name} must be {kind}from {p.lower:g} to {p.upper:g}."
+            )
     if not len(values := values.dropna()):
-        raise table.error(None, f"no row has values for all the free parameters of {model}.")
+        raise table.error(None, f"No row has values for all the free parameters of {label}.")
     return values
 
 
@@ -145,7 +152,7 @@ def _scores(table: Table, name: str) -> pd.Series:
     """A column of numbers that may be infinite, as they are for impossible data."""
     cells = table.text(name)
     infinite = cells.str.fullmatch(r"'?[-+]?inf", case=False)
-    finite = Table(table.frame[~infinite], table.name, table.separator).numbers(name, allow_missing=True)
+    finite = replace(table, frame=table.frame[~infinite]).numbers(name, allow_missing=True)
     values = cells[infinite].str.lstrip("'").astype(float).reindex(cells.index)
     values[~infinite] = finite
     return values

@@ -13,6 +13,7 @@ import pandas as pd
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike
 from inducta.fitting.model import Model
+from inducta.fitting.rowwise import RowModel
 from inducta.learning.learner import Learner
 from inducta.learning.learners import NAMES, get_learner
 from inducta.learning.taskfile import load_task
@@ -88,23 +89,7 @@ def get_data(models: Sequence[Model], data: Data, task: Any) -> tuple[pd.DataFra
 
         trials = as_trials(data, task)
         return trials, task_for(trials, task)
-    return data if isinstance(data, pd.DataFrame) else read_rows(data), get_design(models, task)
-
-
-def read_rows(
-    files: PathLike | Sequence[PathLike],
-    columns: Mapping[str, str] | None = None,
-    where: Iterable[tuple[str, str]] = (),
-) -> pd.DataFrame:
-    """The table of a model that is not a learner: rows with one of the values given, columns renamed."""
-    wanted: dict[str, set[str]] = {}
-    for name, value in where:
-        wanted.setdefault(name, set()).add(value)
-    frames = []
-    for file in [files] if isinstance(files, str | os.PathLike) else files:
-        table = read_table(file, ["participant", *(columns or {}).values(), *wanted])
-        frame = table.frame.assign(**{role: table.text(name) for role, name in (columns or {}).items()})
-        for name, values in wanted.items():
-            frame = frame[table.text(name)[frame.index].isin(values)]
-        frames.append(frame)
-    return pd.concat(frames)
+    if isinstance(models[0], RowModel):
+        data = models[0].read(data)
+    table = data if isinstance(data, pd.DataFrame) else read_table(data).frame  # type: ignore[arg-type]
+    return table, get_design(models, task)

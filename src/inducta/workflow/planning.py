@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from inducta.errors import InputError
 from inducta.fitting.comparison import DECISIVE
 from inducta.fitting.fit import labelled
-from inducta.fitting.model import Model
 from inducta.fitting.power import Power, checked_sizes, power_table, selection_effects
 from inducta.fitting.recovery import Recovery, recover_models, true_values
-from inducta.fitting.space import Space
 from inducta.learning.learner import Learner
+from inducta.learning.simulation import simulate_each
 from inducta.workflow.analysis import Fitted, read_values
 from inducta.workflow.models import Data, Models, get_data, get_design, get_models
 
@@ -61,7 +58,9 @@ def recover(
         design,
         participants=participants,
         table=table,
-        like=None if like is None else {name: _like(like, name, m) for name, m in labelled(found).items()},
+        like=None
+        if like is None
+        else {name: read_values(like, name, m) for name, m in labelled(found).items()},
         method=method,
         starts=starts,
         seed=seed,
@@ -127,12 +126,24 @@ def power(
             cluster=cluster,
         )
         effects = selection_effects(recovery)
-        success = f"An experiment succeeds if the model that its people use has a protected exceedance probability of {DECISIVE} or more."
+        success = (
+            "An experiment succeeds if the model that its people use has a protected exceedance probability "
+            f"of at least {DECISIVE}."
+        )
+    elif isinstance(model := found[0], Learner):
+        from inducta.workflow.facilitation import facilitation_effects
+
+        pool, design = FACILITATION_POOL if pool is None else pool, get_design(found, task)
+        if like is None:
+            model = model.fix(**dict(zip(model.names, model.defaults, strict=True)))
+        values = true_values(
+            model, pool, seed, None if like is None else read_values(like, model.name, model)
+        )
+        effects = facilitation_effects(simulate_each(model, values, design, seed, jobs), design, alpha)
+        success = (
+            f"An experiment succeeds if a ratio is below 1 by a two-sided signed-rank test at {alpha:g}."
+        )
     else:
-        raise NotImplementedError
+        raise InputError(f"{model.name} is no learner, so name a second model to tell it apart from.")
     settings = {"models": ", ".join(labelled(found)), "pool": pool, "seed": seed}
     return Power(power_table(effects, tried, seed, jobs), target, success, settings)
-
-
-def _like(like: Fitted, label: str, model: Model) -> pd.DataFrame:
-    return read_values(like, label, Space(model).names)
