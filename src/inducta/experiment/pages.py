@@ -25,10 +25,10 @@ def participant_page(task: Task, setup: Setup) -> str:
         "visibleCue": setup.visible_cue,
     }
     return _TEMPLATES.get_template("participant.html").render(
-        board=board, consent=setup.consent, instructions=setup.instructions, recurring=task.recurring
+        settings=board, consent=setup.consent, instructions=setup.instructions, recurring=task.recurring
     )
 
 
 def experimenter_page(task: Task) -> str:
     lengths = {group: len(blocks) for group, blocks in task.groups.items()}
-    return _TEMPLATES.get_template("experimenter.html").render(name=task.name, lengths=lengths)
+    return _TEMPLATES.get_template("experimenter.html").render(name=task.name, settings=lengths)

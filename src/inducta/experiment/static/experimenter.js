@@ -2,7 +2,7 @@
 import { byId, sleep } from "./common.js";
 
 const REFRESH = 2; // seconds
-const lengths = JSON.parse(byId("lengths").textContent);
+const lengths = JSON.parse(byId("settings").textContent); // how many blocks each group has
 const secret = new URLSearchParams(location.search).get("secret");
 const cards = new Map();
 let runs = [], observed = {};
