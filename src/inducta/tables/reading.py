@@ -84,6 +84,8 @@ def _cells(path: Path, expect: set[str]) -> Cells:
     del data
     if not text or text.isspace():
         raise EmptyTableError("The file is empty.")
+    if "\0" in text[:16]:
+        raise InputError("This is not a text file or a spreadsheet. Save it as CSV, in UTF-8.")
     if re.match(r'\s*(\[\s*[\[\]{]|\{\s*["}])', text):
         return read_json(text)
     if re.match(r"\s*\*\*\* Header Start \*\*\*", text):

@@ -21,7 +21,9 @@ def read_workbook(data: bytes, expect: set[str], limit: int) -> Cells:
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_archive(zipfile.ZipFile(io.BytesIO(data)), limit)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(
+            io.BytesIO(data), load_merged_cells=b"mimetype" not in data[:40]
+        )
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name)
             rows = sheet.to_python(skip_empty_area=False)

@@ -1,6 +1,7 @@
 """One spelling for each stimulus, key and mapping."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -27,8 +28,8 @@ def each(cells: pd.Series, change: Callable[[str], object], dtype: str = "str") 
 
 
 def plain(text: str) -> str:
-    """A whole number without the zeros that some programs put after it; any other text as it is."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text.replace("−", "-"))
+    """Text with its accents composed, or a whole number without the zeros that some programs put after it."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unicodedata.normalize("NFC", text).replace("−", "-"))
 
 
 def first_item(text: str) -> str:
@@ -57,13 +58,14 @@ def _speller(known: Iterable[str], key: Callable[[str], str]) -> Callable[[str],
 
 
 def stimuli(cells: pd.Series, known: Sequence[str]) -> pd.Series:
-    """Stimuli as the task spells them. Without a task, case and leading zeros may tell two apart."""
+    """Stimuli as the task spells them. Without a task, case tells two apart, as do 01 and 001."""
     cells = each(cells, plain)
     if known:
         return as_numbers(each(cells, _speller(known, lambda text: _unpadded(plain(text)).casefold())))
     labels = cells.unique().tolist()
-    padded = all(map(str.isdecimal, labels)) and len(set(map(_unpadded, labels))) == len(labels)
-    return as_numbers(each(cells, _unpadded) if padded else cells)
+    padded = [_unpadded(label) for label in labels if label != _unpadded(label)]
+    numbers = all(map(str.isdecimal, labels)) and len(set(padded)) == len(padded)
+    return as_numbers(each(cells, _unpadded) if numbers else cells)
 
 
 def keys(cells: pd.Series, known: Sequence[str]) -> pd.Series:

@@ -41,8 +41,6 @@ def trial_rows(
         notes.append("No column names the participant, so the file's name does.")
     elif len(ids := set(cells["participant"].unique().tolist()) - {""}) == 1:
         cells["participant"] = pd.Series(ids.pop(), table.frame.index, dtype="str")
-    taken = {*ROLES, *roles.values(), "timed_out"}
-    cells |= {name: column for name, column in table.frame.items() if name not in taken}
     rows = pd.DataFrame(cells, copy=False)
 
     for name, values in where.items():
@@ -51,9 +49,12 @@ def trial_rows(
     rows = _with_keys(table, rows, roles["response"], notes)
     if "rt" in rows:
         rows = _with_times(table, rows, roles["rt"], missing, notes)
-    if "source_row" not in rows or "source_file" not in rows or table.separator:
-        rows = rows.assign(source_file=table.name, source_row=rows.index)
-    return rows, notes
+    others = table.frame.drop(columns=[*ROLES, *roles.values(), "timed_out"], errors="ignore")
+    others = others.loc[rows.index] if len(rows) < len(others) else others
+    kept = {name: column for name, column in others.items() if (column.array != "").any()}
+    source = {"source_file": table.name, "source_row": rows.index}
+    kept = kept | source if table.separator else source | kept  # A frame may know where it came from.
+    return pd.DataFrame(dict(rows.items()) | kept, rows.index, copy=False), notes
 
 
 def _matching(table: Table, rows: pd.DataFrame, name: str, values: Sequence[str]) -> pd.Series:
@@ -71,6 +72,9 @@ def _without_other_screens(table: Table, rows: pd.DataFrame, notes: list[str]) -
     other = rows["stimulus"].isin(_BLANK)
     if logs_screens(table):
         scored = rows["correct" if "correct" in rows else "correct_response"] != ""
+        if "sender" in table.frame and "ended_on" in table.frame:  # lab.js gives a timeout no score.
+            screen = table.frame["sender"].loc[rows.index]
+            scored = screen.isin(screen[scored].unique())
         other |= ~scored if scored.any() else False
         if "trial" in rows:
             other |= rows["trial"].isin(["BEGIN TASK", "END TASK"])
@@ -106,9 +110,11 @@ def _with_times(
     # The user's code for a miss is looked for among the times only if no response has it.
     codes = [text for text in missing if not (rows["response"].str.lower() == text).any()]
     coded = each(cells, lambda text: plain(text).lower() in codes, "bool") if codes else False
-    frame = table.frame.loc[rows.index] if len(rows) < len(table.frame) else table.frame
-    table = replace(table, frame=frame.assign(**{column: cells.mask(coded, "") if codes else cells}))
-    times = table.numbers(column, allow_missing=True)
+    cells = cells.mask(coded, "") if codes else cells
+    table = replace(
+        table, frame=table.frame.assign(**{column: cells.reindex(table.frame.index, fill_value="")})
+    )
+    times = table.numbers(column, allow_missing=True)[table.frame.index.get_indexer(rows.index)]
 
     timed_out = np.isin(times, _TIME_CODES) | np.asarray(coded)
     usual = times[(times > 0) & ~timed_out]

@@ -56,7 +56,8 @@ def score(trials: pd.DataFrame, missing: Sequence[str], keys: Sequence[str], not
     if answer.isna().all() or (at_odds.any() and not (matches == 1).any()):
         if at_odds.any():
             notes.append("correct_response never equals the response, so it was not used.")
-        trials.drop(columns="correct_response", errors="ignore", inplace=True)
+        if "correct_response" in trials:
+            del trials["correct_response"]
         trials["response"] = labels.as_numbers(response.mask(missed))
     else:
         if at_odds.any():

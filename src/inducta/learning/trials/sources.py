@@ -67,6 +67,7 @@ def _inside(folder: Path) -> list[Path]:
         for path in folder.rglob("*")
         if _ENDINGS.search(path.name)
         and path.is_file()
+        and not path.name.lower().startswith(("readme", "license", "licence"))
         and not any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
     ]
     if not paths:

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from inducta.report import Report
+from inducta.studies import braun2010
+from inducta.studies.braun2010_claims import model_claims
+
+
+def test_the_replication_meets_the_reference_medians():
+    report = Report("", sections=braun2010.sections(runs=400, seed=0, jobs=1))
+    table, claims = report.tables["facilitation"], report.tables["braun2010-claims"]
+    assert table["median_trials"].tolist() == pytest.approx(table["reference_median"].tolist(), rel=0.08)
+    assert set(table.query("condition == 'random'")["ratio"]) == {1}
+    assert claims["verdict"].tolist()[:4] == ["borne out"] * 4
+    assert report.tables["braun2010-simulated-blocks"]["participant"].nunique() == 20
+    assert all(section.title.startswith("Simulated") for section in report.sections[3:])
+    forgetting = report.tables["braun2010-forgetting"]
+    assert forgetting["repeated_errors"].iloc[0] == 0 < forgetting["repeated_errors"].iloc[-1]
+
+
+def test_verdicts_follow_the_run():
+    def verdicts(runs):
+        same = dict.fromkeys(braun2010.CONDITIONS, np.full(runs, 50))
+        return [claim.verdict for claim in model_claims(dict.fromkeys(braun2010.REFERENCE, same), seed=0)]
+
+    assert verdicts(100) == ["borne out", "borne out", "not borne out", "not borne out"]
+    assert verdicts(2) == ["undecided"] * 4
