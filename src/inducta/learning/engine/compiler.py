@@ -18,6 +18,7 @@ import numba
 import numpy as np
 
 from inducta.errors import InputError
+from inducta.learning.engine.linking import CalleePipeline
 
 _LIBRARIES = ("numpy", "scipy", "numba", "math", "random")
 _dispatchers: dict[str, Any] = {}
@@ -59,6 +60,7 @@ def _compiled(function: Any, bindings: Mapping[str, Any], callers: tuple[Any, ..
     fingerprint = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
     if fingerprint not in _dispatchers:
         scope |= {name: value for name, (value, _) in used.items()}
+        scope["__name__"] = __name__  # the cache imports a function's module, and a user's file is not one
         clone = FunctionType(
             code, scope, code.co_name, function.__defaults__, tuple(CellType(v) for v, _ in cells)
         )
@@ -67,13 +69,18 @@ def _compiled(function: Any, bindings: Mapping[str, Any], callers: tuple[Any, ..
     return _dispatchers[fingerprint], fingerprint
 
 
-def _options(function: FunctionType, outermost: bool) -> dict[str, bool]:
+def _options(function: FunctionType, outermost: bool) -> dict[str, Any]:
     """Users' code has its indices checked. Ours counts no references unless it makes arrays."""
     ours = (function.__module__ or "").startswith("inducta.")
     options = {"boundscheck": not ours, "_nrt": not ours or function.__module__.endswith(".procedure")}
     if outermost:
         return options | {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
-    return options | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return options | {
+        "forceinline": function.__name__ != "one_to_one_sums",
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+        "pipeline_class": CalleePipeline,
+    }
 
 
 def _parts(code: CodeType) -> Iterator[CodeType]:

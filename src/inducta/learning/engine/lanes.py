@@ -1,8 +1,8 @@
 """A Numba number type that is eight floats side by side.
 
 A learner is written for one parameter set. Compiled with its parameters and memory of this type, the same
-code scores eight sets at once in vector instructions. Arithmetic, `exp`, `log`, `min`, `max` and `abs`
-work; comparisons do not, since the lanes could disagree.
+code scores eight sets at once in vector instructions. Arithmetic, `exp`, `log`, `sqrt`, `min`, `max` and
+`abs` work; comparisons do not, since the lanes could disagree.
 """
 
 import math
@@ -106,6 +106,11 @@ def _power(b: ir.IRBuilder, x: Any, y: Any) -> Any:
     return b.select(b.fcmp_ordered("==", y, _all(0.0)), _all(1.0), _exp(b, b.fmul(y, _log(b, x))))
 
 
+def _root(b: ir.IRBuilder, x: Any) -> Any:
+    kind = ir.FunctionType(_FLOATS, [_FLOATS])
+    return b.call(cgutils.get_or_insert_function(b.module, kind, f"llvm.sqrt.v{WIDTH}f64"), [x])
+
+
 def _maximum(b: ir.IRBuilder, x: Any, y: Any) -> Any:
     return b.select(b.fcmp_ordered(">", y, x), y, x)
 
@@ -134,6 +139,7 @@ _define(lambda b, x: _maximum(b, x, b.fneg(x)), abs)
 _define(_maximum, max)
 _define(_power, operator.pow, operator.ipow)
 _define(_exp, math.exp, np.exp)
+_define(_root, math.sqrt, np.sqrt)
 _define(_log, math.log, np.log)
 
 

@@ -104,6 +104,11 @@ def weigh(m: Any, one_to_one: bool, stimulus: int, out: np.ndarray) -> Any:
     return total
 
 
+def weigh_structures(m: Any, block: Any) -> Any:
+    """As `weigh`, for when only the masses matter: any stimulus gives the same."""
+    return weigh(m, block.one_to_one, block.stimuli - 1, m.spare)
+
+
 def set_evidence(m: Any, mapping: np.ndarray, known: bool) -> None:
     """Make the evidence allow `mapping` alone if it is `known`, and otherwise everything."""
     for stimulus in range(m.likelihood.shape[0]):
@@ -112,10 +117,8 @@ def set_evidence(m: Any, mapping: np.ndarray, known: bool) -> None:
 
 
 def observe(m: Any, p: Any, block: Any, out: np.ndarray) -> None:
-    """The posterior over structures, as the last `weigh` left it."""
-    total = 0.0
-    for structure in range(len(m.mass)):
-        total += m.mass[structure]
+    """The posterior over structures."""
+    total = weigh_structures(m, block)
     for structure in range(len(m.mass)):
         out[structure] = m.mass[structure] / total
 

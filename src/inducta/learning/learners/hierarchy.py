@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from inducta.learning.learners.belief import belief_arrays, set_evidence, weigh
+from inducta.learning.learners.belief import belief_arrays, set_evidence, weigh, weigh_structures
 from inducta.learning.task import Task
 
 TINY = 1e-300
@@ -73,7 +73,7 @@ def _set_prior(m: Any, block: Any) -> None:
             for response in range(block.responses):
                 kept = m.marginal[stimulus, response]
                 m.part_matrix[part, stimulus, response] = kept + m.change_weight[part] * (1 - kept)
-    weigh(m, block.one_to_one, 0, m.spare)
+    weigh_structures(m, block)
     for part in range(m.parts[0]):
         m.part_scale[part] = m.expected[m.part_structure[part]] / (m.part_mass[part] + TINY)
 
@@ -101,3 +101,8 @@ def next_block(m: Any, block: Any, stay: Any) -> None:
                     m.marginal[stimulus, response] = m.spare[response] / total
             _move(m, total, stay)
         _set_prior(m, block)
+
+
+def without_chain(task: Task) -> tuple[str, ...]:
+    """The parameters that cannot matter unless there are structures to carry from block to block."""
+    return () if task.structures and task.recurring else ("stay",)

@@ -11,8 +11,15 @@ import numpy as np
 
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
-from inducta.learning.learners.belief import belief_arrays, observe, observed, set_evidence, weigh
-from inducta.learning.learners.hierarchy import TINY, hierarchy_arrays, next_block
+from inducta.learning.learners.belief import (
+    belief_arrays,
+    observe,
+    observed,
+    set_evidence,
+    weigh,
+    weigh_structures,
+)
+from inducta.learning.learners.hierarchy import TINY, hierarchy_arrays, next_block, without_chain
 from inducta.learning.task import Task
 
 STAY = Parameter("stay", 0, 1, 0.99)
@@ -47,11 +54,6 @@ def update(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bo
         m.solved[stimulus] = response
         for other in range(block.responses):
             m.likelihood[stimulus, other] *= other == response
-
-
-def _observe(m: Any, p: Any, block: Any, out: np.ndarray) -> None:
-    weigh(m, block.one_to_one, 0, m.spare)
-    observe(m, p, block, out)
 
 
 def _start_hierarchical(m: Any, p: Any, block: Any) -> None:
@@ -95,7 +97,7 @@ def _start_flat(m: Any, p: Any, block: Any) -> None:
             m.listed_prior[index] = m.first[index] * p.named / whole
         set_evidence(m, block.initial, primed)
     if primed or not block.fresh:
-        total = weigh(m, block.one_to_one, 0, m.spare)
+        total = weigh_structures(m, block)
         from_other, from_listed = (1 - p.stay) / (whole - other), (1 - p.stay) / max(whole - p.named, TINY)
         leaving = from_other * m.mass[-1] / total
         for structure in range(len(m.mass) - 1):
@@ -118,9 +120,9 @@ HIERARCHICAL_BAYES = Learner(
     choose,
     update,
     extras=lambda task, blocks: hierarchy_arrays(task) | _solved(task),
-    observe=_observe,
+    observe=observe,
     observed=observed,
-    inert=lambda task: () if task.structures and task.recurring else ("stay",),
+    inert=without_chain,
     exact=True,
 )
 

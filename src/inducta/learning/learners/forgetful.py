@@ -1,0 +1,116 @@
+"""The hierarchical Bayesian learner, with a memory that fades.
+
+Each pair of stimulus and response has log-evidence F + H. F is strong and fades; H is a weak trace of right
+answers that lasts. A mapping's likelihood is exp of the sum over its pairs, and inference over mappings and
+structures is exact.
+
+- A right answer sets its row of F to 0 but for its own entry, which gets `gain`; H there grows by `habit`.
+- A wrong answer takes `loss` from its entry of F.
+- Before each trial's feedback F shrinks by the share `decay`; at a new block F and H keep the share `carry`.
+- The response is drawn from the posterior, or with probability `lapse` at random. While a stimulus comes
+  again at once, a press that failed k trials ago has its probability multiplied by (1 - avoid)^(2^(1 - k)).
+
+`gain` and `loss` lie in [0, 1]: x stands for 5x / (1 - x) nats. With both at 1, and `decay`, `habit`, `carry`
+and `avoid` at 0, this is `hierarchical-bayes`.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from inducta.fitting.parameters import Parameter
+from inducta.learning.learner import Learner
+from inducta.learning.learners.belief import observe, observed, weigh
+from inducta.learning.learners.hierarchy import hierarchy_arrays, next_block, without_chain
+from inducta.learning.task import Task
+
+# Contradictory evidence could make a permanent underflow; no one-to-one mapping falls further than this.
+_LOWEST_LOG_LIKELIHOOD = -600.0
+
+
+def _arrays(task: Task, blocks: int) -> dict[str, np.ndarray]:
+    shape = len(task.stimuli), len(task.responses)
+    return hierarchy_arrays(task) | {
+        "fading": np.zeros(shape),
+        "lasting": np.zeros(shape),
+        "avoided": np.ones(shape[1]),
+        "failed": np.full(1, -1),  # the stimulus of the last trial, if it was answered wrongly
+    }
+
+
+def _nats(strength: Any) -> Any:
+    return 5 * strength / (1.0001 - strength)
+
+
+def _refresh(m: Any, block: Any) -> None:
+    """Turn the log-evidence into the likelihood, with 1 as each row's largest entry."""
+    floor = _LOWEST_LOG_LIKELIHOOD / (block.stimuli if block.one_to_one else 1)
+    for stimulus in range(block.stimuli):
+        top = -math.inf
+        for response in range(block.responses):
+            m.row[response] = m.fading[stimulus, response] + m.lasting[stimulus, response]
+            top = max(top, m.row[response])
+        for response in range(block.responses):
+            m.likelihood[stimulus, response] = math.exp(max(m.row[response] - top, floor))
+
+
+def start(m: Any, p: Any, block: Any) -> None:
+    next_block(m, block, p.stay)
+    kept = p.carry * (not block.fresh)
+    for stimulus in range(block.stimuli):
+        for response in range(block.responses):
+            m.fading[stimulus, response] *= kept
+            m.lasting[stimulus, response] *= kept
+    m.failed[0] = -1
+    _refresh(m, block)
+
+
+def choose(m: Any, p: Any, block: Any, stimulus: int, weights: np.ndarray) -> None:
+    share = (1 - p.lapse) / weigh(m, block.one_to_one, stimulus, weights)
+    for response in range(block.responses):
+        weights[response] = share * weights[response] + p.lapse * (1 / block.responses)
+        if stimulus == m.failed[0]:
+            weights[response] *= m.avoided[response]
+
+
+def update(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
+    for row in range(block.stimuli):
+        for column in range(block.responses):
+            m.fading[row, column] *= 1 - p.decay
+    if correct:
+        for other in range(block.responses):
+            m.fading[stimulus, other] = 0.0
+        m.fading[stimulus, response] = _nats(p.gain)
+        m.lasting[stimulus, response] += p.habit
+    else:
+        m.fading[stimulus, response] -= _nats(p.loss)
+        for other in range(block.responses):
+            m.avoided[other] = math.sqrt(m.avoided[other]) if stimulus == m.failed[0] else 1.0
+        m.avoided[response] = 1 - p.avoid
+    m.failed[0] = -1 if correct else stimulus
+    _refresh(m, block)
+
+
+FORGETFUL_BAYES = Learner(
+    "forgetful-bayes",
+    (
+        Parameter("gain", 0, 1, 0.55, prior=(5, 4)),
+        Parameter("loss", 0, 1, 0.5, prior=(3, 3)),
+        Parameter("decay", 0, 1, 0.12, prior=(1.2, 7)),
+        Parameter("habit", 0, 3, 0.3, prior=(1.5, 10)),
+        Parameter("carry", 0, 1, 0.15, prior=(1, 3)),
+        Parameter("lapse", 0, 1, 0.02, prior=(1, 24)),
+        Parameter("avoid", 0, 0.999, 0.75, prior=(2, 1)),
+        Parameter("stay", 0, 1, 0.99, free=False),
+    ),
+    start,
+    choose,
+    update,
+    extras=_arrays,
+    lanes=True,
+    observe=observe,
+    observed=observed,
+    inert=without_chain,
+    limits={"hierarchical-bayes": {"gain": 1, "loss": 1, "decay": 0, "habit": 0, "carry": 0, "avoid": 0}},
+)
