@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from inducta.errors import InputError
 from inducta.files import PathLike, replacing
 
 if TYPE_CHECKING:
@@ -30,5 +32,8 @@ def new_figure(
 
 def save_figure(figure: Figure, path: PathLike) -> None:
     """Write a figure in the format that the file's ending names."""
+    endings = figure.canvas.get_supported_filetypes()
+    if Path(path).suffix[1:].lower() not in endings:
+        raise InputError(f"{path}: a figure's file must end in .png, .svg, .pdf or another picture format.")
     with replacing(path) as scratch:
         figure.savefig(scratch, dpi=150)
