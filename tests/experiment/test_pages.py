@@ -183,8 +183,8 @@ def test_a_dropped_connection_loses_and_doubles_nothing(server, page, lost, relo
         route.abort()
 
     name = f"dropped-{lost}-{reload}"
+    page.route("**/api/press", drop)  # Before the page loads; a later route can miss the next request.
     enter(page, server, f"participant={name}")
-    page.route("**/api/press", drop)
     page.keyboard.press("Numpad4")
     expect(page.locator("#offline")).to_be_visible()
     page.keyboard.press("Numpad6")
