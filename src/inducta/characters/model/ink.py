@@ -1,8 +1,8 @@
-"""The image model, P(image | token), of Lake et al. (2015).
+"""The image model, P(image | token), after Lake et al. (2015).
 
-The pen lays one unit of ink for each pixel that it travels. The ink is broadened twice by a 3 × 3 filter,
-capped at 1, and blurred twice by an 11 × 11 Gaussian, which gives q. Each pixel is then inked,
-independently, with probability (1 - ε) q + ε (1 - q).
+A round pen, five pixels wide like Omniglot's, covers some share of each pixel. That is blurred twice by an
+11 × 11 Gaussian, which gives q. Each pixel is then inked, independently, with probability
+(1 - ε) q + ε (1 - q).
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from numba import njit
 from inducta.characters.model.splines import CURVE
 
 SIZE = 105
+RADIUS = 2.5  # of the pen
 SHARP = 0.5  # the least blur
 CLEAN = 1e-4  # the least pixel noise
 
@@ -26,12 +27,12 @@ def _flatten(strokes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 
 def probabilities(strokes: Sequence[np.ndarray], blur: float = SHARP, noise: float = CLEAN) -> np.ndarray:
     """The probability of ink at each pixel, (105, 105), for pen paths of (column, row) points."""
-    return noise + (1 - 2 * noise) * _paint(*_flatten(strokes), float(blur))
+    return noise + (1 - 2 * noise) * _paint(_distances(*_flatten(strokes)), float(blur))
 
 
 def render(strokes: Sequence[np.ndarray]) -> np.ndarray:
-    """The most probable image, (105, 105) with True for ink, for pen paths of (column, row) points."""
-    return _paint(*_flatten(strokes), SHARP) > 0.5
+    """The image without blur or noise, (105, 105) and True for ink, of pen paths of (column, row) points."""
+    return _distances(*_flatten(strokes)) < RADIUS**2
 
 
 def sample_image(
@@ -44,19 +45,38 @@ def sample_image(
 def log_likelihood(controls: np.ndarray, ink: np.ndarray, blur: float = SHARP, noise: float = CLEAN) -> float:
     """log P(image | sub-strokes), for control points (m, 5, 2) and a boolean image."""
     ends = len(CURVE) * np.arange(1, len(controls) + 1)
-    painted = _paint((CURVE @ controls).reshape(-1, 2), ends, float(blur))
+    painted = _paint(_distances((CURVE @ controls).reshape(-1, 2), ends), float(blur))
     return _bernoulli(painted, np.ascontiguousarray(ink, bool), max(float(noise), 1e-8))
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _dab(canvas: np.ndarray, x: float, y: float, amount: float) -> None:
-    if 0 <= x < SIZE - 1 and 0 <= y < SIZE - 1:
-        right, down = x - int(x), y - int(y)
-        at = (int(y) + _MARGIN) * _WIDE + int(x) + _MARGIN
-        canvas[at] += amount * (1 - right) * (1 - down)
-        canvas[at + 1] += amount * right * (1 - down)
-        canvas[at + _WIDE] += amount * (1 - right) * down
-        canvas[at + _WIDE + 1] += amount * right * down
+def _distances(points: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Each pixel's squared distance from the nearest path, up to the pen's reach.
+
+    The paths lie one after another in `points`, and stop at `ends`.
+    """
+    reach = RADIUS + 0.5
+    squared = np.full((SIZE, SIZE), reach**2, np.float32)
+    first = 0
+    for end in ends:
+        for i in range(first, max(end - 1, first + 1)):
+            x0, y0, x1, y1 = (
+                points[i, 0],
+                points[i, 1],
+                points[min(i + 1, end - 1), 0],
+                points[min(i + 1, end - 1), 1],
+            )
+            dx, dy = x1 - x0, y1 - y0
+            inverse = 1 / (dx * dx + dy * dy + 1e-9)
+            left, right = max(0, int(min(x0, x1) - reach + 1)), min(SIZE, int(max(x0, x1) + reach + 1))
+            for row in range(max(0, int(min(y0, y1) - reach + 1)), min(SIZE, int(max(y0, y1) + reach + 1))):
+                for column in range(left, right):
+                    x, y = column - x0, row - y0
+                    along = min(1.0, max(0.0, (x * dx + y * dy) * inverse))
+                    x, y = x - along * dx, y - along * dy
+                    squared[row, column] = min(squared[row, column], x * x + y * y)
+        first = end
+    return squared
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -76,35 +96,15 @@ def _filter(source: np.ndarray, target: np.ndarray, taps: np.ndarray, stride: in
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _paint(points: np.ndarray, ends: np.ndarray, blur: float) -> np.ndarray:
-    """q, for paths that lie one after another in `points` and stop at `ends`."""
-    canvas = np.zeros(_WIDE * _WIDE, np.float32)
-    first = 0
-    for end in ends:
-        travelled = 0.0
-        for i in range(first + 1, end):
-            dx, dy = points[i, 0] - points[i - 1, 0], points[i, 1] - points[i - 1, 1]
-            distance = np.sqrt(dx * dx + dy * dy)
-            dabs = int(min(distance, 1000.0)) + 1
-            for k in range(dabs):
-                part = (k + 0.5) / dabs
-                _dab(canvas, points[i - 1, 0] + part * dx, points[i - 1, 1] + part * dy, distance / dabs)
-            travelled += distance
-        rest = max(0.5, 1 - travelled / 2)  # where the pen lands and lifts; a dot gets 2 in all
-        _dab(canvas, points[first, 0], points[first, 1], rest)
-        _dab(canvas, points[end - 1, 0], points[end - 1, 1], rest)
-        first = end
-
-    # The broadening filter is [½, 1, ½] in each direction, plus twice the identity.
-    across, both = np.zeros(len(canvas), np.float32), np.zeros(len(canvas), np.float32)
+def _paint(squared: np.ndarray, blur: float) -> np.ndarray:
+    """q, from the pixels' squared distances from the pen's path."""
+    canvas, across = np.zeros(_WIDE * _WIDE, np.float32), np.zeros(_WIDE * _WIDE, np.float32)
+    for row in range(SIZE):
+        line = canvas[(row + _MARGIN) * _WIDE + _MARGIN :]
+        for column in range(SIZE):
+            cover = np.float32(RADIUS + 0.5) - np.sqrt(squared[row, column])
+            line[column] = max(min(cover, np.float32(1)), np.float32(0))
     taps = np.zeros(6, np.float32)
-    taps[0], taps[1] = 1.0, 0.5
-    for cap in (np.float32(1e30), np.float32(1.0)):
-        _filter(canvas, across, taps[:2], 1)
-        _filter(across, both, taps[:2], _WIDE)
-        for i in range(len(canvas)):
-            canvas[i] = min(both[i] + canvas[i] + canvas[i], cap)
-
     reach, total = min(5, int(5.5 * blur)), -1.0
     for k in range(reach + 1):
         taps[k] = np.exp(-0.5 * (k / blur) ** 2) if k else 1.0

@@ -18,9 +18,10 @@ SHIPPED = Path(__file__).with_name("omniglot.npz")
 LESIONS = ("learning-to-learn", "compositionality")
 MOST_PARTS = 64  # strokes in a character and sub-strokes in a stroke; more score as this many
 GRID = 25  # cells along each side of the map of starting points
+STYLES = 6  # of writers: three degrees of roughness at two speeds
 _MOST_BYTES = 200_000_000  # of a library, unpacked
 
-# Each array's shape, in which "K" is the number of primitives, and what its values must be.
+# Each array's shape, in which a letter is any one size, and what its values must be.
 _ARRAYS: dict[str, tuple[tuple[int | str, ...], str]] = {
     "stroke_counts": ((MOST_PARTS,), "probabilities"),
     "substroke_counts": ((5, MOST_PARTS), "probabilities"),
@@ -42,6 +43,9 @@ _ARRAYS: dict[str, tuple[tuple[int | str, ...], str]] = {
     "shape_pull": ((), "numbers"),
     "warp_mean": ((5, 20), "numbers"),
     "warp_covariance": ((20, 20), "covariances"),
+    "step_codes": (("S",), "rising whole numbers"),
+    "step_counts": (("S",), "whole numbers"),
+    "writers": (("W", 2), "styles and spacings"),
 }
 
 
@@ -63,6 +67,8 @@ class Library:
         Where an independent first, second or later stroke begins: a grid over the canvas, row by row.
     drift_sd, start_sd, spot_sd, scale_sd, turn_sd, shape_sd, joint_sd, shape_pull, warp_mean, warp_covariance
         How a token differs from its type. See `inducta.characters.model.tokens`.
+    step_codes, step_counts, writers
+        How the hand follows a curve. See `inducta.characters.model.hand`.
     classifier
         The weights that classification learned.
     """
@@ -87,6 +93,9 @@ class Library:
     shape_pull: float
     warp_mean: np.ndarray
     warp_covariance: np.ndarray
+    step_codes: np.ndarray
+    step_counts: np.ndarray
+    writers: np.ndarray
     alphabets: tuple[str, ...] = ()
     notice: str = ""
     classifier: dict[str, np.ndarray] = field(default_factory=dict)
@@ -100,6 +109,11 @@ class Library:
     def quadratics(self) -> np.ndarray:
         """The primitives' log densities, as weights on `quadratic_terms` of a shape."""
         return gaussian_weights(self.means, self.covariances)
+
+    @cached_property
+    def step_totals(self) -> np.ndarray:
+        """How many steps were counted before each of `step_codes`, and then in all."""
+        return np.concatenate([[0], np.cumsum(self.step_counts, dtype=np.int64)])
 
     @classmethod
     def untaught(cls) -> "Library":
@@ -126,6 +140,9 @@ class Library:
             shape_pull=0.0,
             warp_mean=np.zeros((5, 20)),
             warp_covariance=1e-6 * np.eye(20),
+            step_codes=np.zeros(0, np.int32),
+            step_counts=np.zeros(0, np.int32),
+            writers=np.array([[0.0, 1.0]]),
         )
 
     def lesioned(self, lesion: str | None) -> "Library":
@@ -157,11 +174,15 @@ class Library:
         """Write the library as a NumPy ``.npz`` archive of plain arrays."""
         if self.lesion:
             raise InputError("A lesioned library is not saved. Save the whole one, and lesion it in use.")
-        arrays = {name: np.asarray(getattr(self, name), np.float32) for name in _ARRAYS}
+        arrays = {name: np.asarray(getattr(self, name), _stored(kind)) for name, (_, kind) in _ARRAYS.items()}
         arrays |= {f"classifier/{name}": weights for name, weights in self.classifier.items()}
         arrays |= {"alphabets": np.array(self.alphabets, str), "notice": np.array(self.notice)}
         with replacing(path) as scratch, scratch.open("wb") as file:
             np.savez_compressed(file, format=FORMAT, allow_pickle=False, **arrays)
+
+
+def _stored(kind: str) -> type:
+    return np.int32 if "whole" in kind else np.float32
 
 
 def quadratic_terms(shapes: np.ndarray) -> np.ndarray:
@@ -224,11 +245,12 @@ def _checked(arrays: dict[str, np.ndarray]) -> Library:
     if arrays["format"].tolist() != FORMAT:
         raise ValueError(f"it has format {arrays['format']}, and this Inducta reads format {FORMAT}.")
     values: dict[str, Any] = {}
+    letters = {"K": arrays["first"].size, "S": arrays["step_codes"].size, "W": arrays["writers"].size // 2}
     for name, (sizes, kind) in _ARRAYS.items():
-        shape = tuple(arrays["first"].size if size == "K" else size for size in sizes)
+        shape = tuple(letters[size] if isinstance(size, str) else size for size in sizes)
         if arrays[name].shape != shape or not _holds(arrays[name], kind):
             raise ValueError(f"{name!r} should be {kind} in an array of shape {shape}.")
-        value = arrays[name].astype(float)
+        value = arrays[name] if "whole" in kind else arrays[name].astype(float)
         values[name] = value / value.sum(-1, keepdims=True) if kind == "probabilities" else value[()]
     classifier = {name[11:]: array for name, array in arrays.items() if name.startswith("classifier/")}
     if not all(array.dtype.kind in "fiub" and np.isfinite(array).all() for array in classifier.values()):
@@ -238,8 +260,14 @@ def _checked(arrays: dict[str, np.ndarray]) -> Library:
 
 
 def _holds(array: np.ndarray, kind: str) -> bool:
-    if array.dtype not in (np.float32, np.float64) or not array.size or not (np.abs(array) < 1e9).all():
+    if array.dtype != _stored(kind):
         return False
+    if "whole" in kind:
+        return bool((array >= 0).all() and (kind == "whole numbers" or (np.diff(array) > 0).all()))
+    if not array.size or not (np.abs(array) < 1e9).all():
+        return False
+    if kind == "styles and spacings":
+        return bool(((array >= [0, 0.5]) & (array <= [STYLES - 1, 1])).all())
     if kind == "covariances":
         return np.allclose(array, array.mT, atol=1e-4) and np.linalg.eigvalsh(array).min() > 0
     if kind == "probabilities":

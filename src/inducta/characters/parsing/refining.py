@@ -7,9 +7,9 @@ that condition do the work of gradient descent on pixels.
 import numpy as np
 from numba import njit
 
+from inducta.characters.model.ink import RADIUS
 from inducta.characters.model.splines import basis
 
-_RADIUS = 2.4  # half the width of the model's pen
 _STIFFNESS = 0.08  # holds a control point where the outline says nothing about it
 _STEPS = 3
 _WEIGHTS = basis(np.linspace(0, 1, 17))
@@ -59,7 +59,7 @@ def _normal_equations(
     for i in range(len(outline)):
         if pieces[i] >= 0:
             distance, along, first = np.sqrt(nearest[i]) + 1e-9, offsets[i, 2], 2 * firsts[pieces[i]]
-            miss = distance - _RADIUS
+            miss = distance - RADIUS
             trust = 1 / (1 + 0.25 * miss * miss)
             for a in range(10):
                 weight = (1 - along) * weights[lines[i], a // 2] + along * weights[lines[i] + 1, a // 2]
