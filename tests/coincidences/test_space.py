@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from scipy.integrate import quad
-from scipy.special import betaln, logsumexp, multigammaln, ndtr
+from scipy.special import betaln, comb, logsumexp, multigammaln, ndtr
 
 from inducta import InputError
 from inducta.coincidences import space
@@ -133,17 +133,12 @@ def test_seeds_agree_and_the_error_is_honest(name):
 
 
 def test_every_one_of_several_equal_clusters_counts():
-    # Piles this far apart explain nothing of one another, so each adds the same Bayes factor.
-    m, n = 30, 120
-    piles = np.repeat([(3, 3), (3, -3), (-3, 3), (-3, -3)], m, axis=0)
-    m_only = betaln(m + 1, n - m + 1) + (m - 1) * np.log(100 / np.pi) - np.log(m)
-    m_only += multigammaln((m + 3) / 2, 2) - multigammaln(2, 2)
-    pairs = betaln(2 * m + 1, n - 2 * m + 1) + (2 * m - 1) * np.log(100 / np.pi) - np.log(2 * m)
-    pairs += multigammaln(m + 1.5, 2) - multigammaln(2, 2) - (m + 1.5) * np.log(1 + 2 * m * 9)
-    assert pairs < m_only - 20
-    assert space(piles, WINDOW, truncated=False).log_bayes_factor == pytest.approx(
-        m_only + np.log(4), abs=0.1
-    )
+    # The subset sum, over subsets of one pile; those that span two piles add under a millionth.
+    n, m = 120, np.arange(1, 31)
+    piles = np.repeat([(3, 3), (3, -3), (-3, 3), (-3, -3)], 30, axis=0)
+    terms = betaln(m + 1, n - m + 1) + (m - 1) * np.log(100 / np.pi) + multigammaln((m + 3) / 2, 2)
+    expected = logsumexp(terms - multigammaln(2, 2), b=4 * comb(30, m) / m)
+    assert space(piles, WINDOW, truncated=False).log_bayes_factor == pytest.approx(expected, abs=0.03)
 
 
 def test_units_row_order_and_workers_change_nothing():

@@ -10,20 +10,26 @@ from inducta.coincidences.spellings import read_dates
 from inducta.tables import read_table
 
 
+def listed(text):
+    return text.replace("\n", "|").split("|")
+
+
 def read(*cells, order=None):
     table = read_table(pd.DataFrame({"date": cells}))
     meanings = read_dates(table, table.text("date"), order)
     return [meanings[cell][:2] for cell in table.text("date")]
 
 
-MARCH_12 = """Mar 12|Mar12|12mar|MARCH 12TH|12th of March|the twelfth of March|Mar. 12, 1990|12-Mar-90|12MAR1990
+MARCH_12 = """Mar 12|Mar12|12mar|MARCH 12TH|12th of March
+the twelfth of March|Mar. 12, 1990|12-Mar-90|12MAR1990|1990.1918
 March 12 '90|1990 Mar 12|Monday, March 12, 1990|12. März 1990|12 de marzo de 1990|12 mars|1990-03-12|1990/3/12
 1990.03.12|19900312|19900312T101500Z|1990-03-12T23:59:59.999-08:00|1990-03-12 00:00:00|1990-03-12 1:05 PM
 Mon Mar 12 10:15:00 UTC 1990|Mon, 12 Mar 1990 10:15:00 +0100|March 12, 1990 at 3pm|'1990-03-12|32944|32944.75
-Mon Mar 12 1990 10:15:00 GMT+0100 (Central European Time)|1990.1918|1990,193|1990年3月12日|１９９０－０３－１２"""
+Mon Mar 12 1990 10:15:00 GMT+0100 (Central European Time)|1990,193
+1990年3月12日|１９９０－０３－１２"""
 
 
-@pytest.mark.parametrize("text", MARCH_12.replace("\n", "|").split("|"))
+@pytest.mark.parametrize("text", listed(MARCH_12))
 def test_one_day_in_many_spellings(text):
     assert read(text) == [(3, 12)]
 
@@ -70,16 +76,18 @@ def test_a_given_order_is_obeyed():
         read("25/12", order="mdy")
 
 
-NOT_DAYS = "Feb 30|29 Feb 2023|March|March 1990|Mar-95|03/1990|1990|1990.5|1990-03|12|0 May|13/13|Mar 12; Apr 3|Marx 3|12 May?|10:30"
+NOT_DAYS = """Feb 30|29 Feb 2023|March|March 1990|Mar-95|03/1990|1990|1990.5|1990-03|12|0 May|13/13
+Mar 12; Apr 3|Marx 3|12 May?|10:30"""
 
 
-@pytest.mark.parametrize("text", NOT_DAYS.split("|"))
+@pytest.mark.parametrize("text", listed(NOT_DAYS))
 def test_what_names_no_day_is_refused(text):
     with pytest.raises(InputError, match=r"row 2: .* not a day"):
         read("1 May", text)
 
 
-FORMATS = "%Y-%m-%d|%d %B %Y|%b %d|%a %d-%b-%y|%Y%m%d|%d/%m/%Y|%m/%d/%y|%d.%m.%y|%m-%d-%Y %I:%M %p|%d/%m|%m/%d|%d%m%Y|%d-%m-%y"
+FORMATS = """%Y-%m-%d|%d %B %Y|%b %d|%a %d-%b-%y|%Y%m%d|%d/%m/%Y|%m/%d/%y|%d.%m.%y|%m-%d-%Y %I:%M %p
+%d/%m|%m/%d|%d%m%Y|%d-%m-%y"""
 
 
 @settings(max_examples=200)
@@ -87,7 +95,7 @@ FORMATS = "%Y-%m-%d|%d %B %Y|%b %d|%a %d-%b-%y|%Y%m%d|%d/%m/%Y|%m/%d/%y|%d.%m.%y
     st.lists(
         st.datetimes(datetime.datetime(1800, 1, 1), datetime.datetime(2099, 1, 1)), min_size=1, max_size=4
     ),
-    st.sampled_from(FORMATS.split("|")),
+    st.sampled_from(listed(FORMATS)),
 )
 def test_a_column_is_read_rightly_or_called_ambiguous(moments, style):
     try:

@@ -4,8 +4,7 @@
 module on first use.
 """
 
-from importlib import import_module
-from typing import Any
+from inducta.lazy import exports
 
 _HOMES = {
     "Coincidence": "evidence",
@@ -18,13 +17,4 @@ _HOMES = {
 }
 
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+__getattr__, __dir__ = exports(__name__, _HOMES)

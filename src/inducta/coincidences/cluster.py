@@ -113,7 +113,7 @@ class ClusterModel:
         possible = ((states > _LOWEST) & (states < _HIGHEST)).all(axis=0)
         base, slopes = self.terms(states.compress(possible, axis=1), slack=1e-3)
         pieces = np.array_split(slopes.T, 1 + len(base) * len(self.points) // _CELLS_PER_JOB)
-        values = np.full(len(possible), -np.inf)
+        values = np.full(states.shape[1], -np.inf)
         values[possible] = base + np.concatenate(list(spread(self._softplus_sums, pieces, jobs=self.jobs)))
         return values
 

@@ -165,7 +165,11 @@ def _cells(source: Any, column: str | None) -> tuple[Table, pd.Series, list[str]
         if absent.any()
         else []
     )
-    return table, cells[~absent], [*table.notes, *notes]
+    # Without their times of day, a million timestamps are only a few thousand different dates to read.
+    days = cells[~absent].str.replace(
+        r"^(\d+[-/.]\d+[-/.]\d+)[T ]\d\d?:\d\d[\d:.+Z-]*( [AP]M)?$", r"\1", regex=True
+    )
+    return table, days, [*table.notes, *notes]
 
 
 def _weekdays(table: Table, cells: pd.Series, meanings: dict[str, Date], texts: list[str]) -> np.ndarray:

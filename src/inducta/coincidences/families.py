@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ DAYS = [Date(date.month, date.day) for date in pd.date_range(f"{LEAP_YEAR}-01-01
 PLACES = {(date.month, date.day): place for place, date in enumerate(DAYS)}
 LEAP_DAY = PLACES[2, 29]
 
-OwnSets = PathLike | pd.DataFrame | Mapping[str, Iterable[Any]]
+OwnSets: TypeAlias = PathLike | pd.DataFrame | Mapping[str, Iterable[Any]]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inducta.coincidences.cluster import AREA, HALF, Array, ClusterModel, to_states
 
@@ -108,7 +109,7 @@ def _expectation_maximisation(model: ClusterModel, share: Array, centre: Array, 
     return states[_distinct(states, sharpness[:, :, None] ** 2 * _AXES)]
 
 
-def _distinct(states: Array, precisions: Array) -> Array:
+def _distinct(states: Array, precisions: Array) -> NDArray[np.bool]:
     """Which states are more than one standard deviation from all before them."""
     gaps = states - states[:, None]
     near = ((gaps @ precisions) * gaps).sum(axis=2) < 1

@@ -6,6 +6,8 @@ weighted draws (Cappé, Douc, Guillin, Marin & Robert 2008), and gains component
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from math import lgamma
 
 import numpy as np
@@ -15,14 +17,14 @@ from inducta.coincidences.modes import Modes
 
 TARGET_ERROR = 0.009
 
-_FREEDOM = 4  # `Mixture.densities` multiplies out the power (4 + 6) / 2
+_FREEDOM = 4  # `Mixture.kernels` multiplies out the power (4 + 6) / 2
 _LOG_T_CONSTANT = lgamma(_FREEDOM / 2 + 3) - lgamma(_FREEDOM / 2) - 3 * np.log(_FREEDOM * np.pi)
-_PRIOR_MEAN = np.array([0, 0, 0, 1.85, 0, 1.55])
-_PRIOR_SD = np.array([0.7, 3.2, 3.2, 0.7, 1, 0.7])
+_PRIOR_CENTRE = np.array([0, 0, 0, 1.85, 0, 1.55])
+_PRIOR_SCALE = np.array([0.6, 2.7, 2.7, 0.6, 0.85, 0.6])
 _LOOSER, _VAGUER = np.array([[1, 1, 1, 0.7, 0.7, 0.7], [1.3, 2.5, 2.5, 1, 1, 1]])
 _DEFENSIVE_SHARE = 0.15
 _FIRST_BATCH, _LARGEST_BATCH, _ROUNDS = 1000, 16_000, 12
-_FEWEST_DRAWS = 4000
+_FEWEST_DRAWS, _DRAWS_IN_CACHE = 4000, 1000
 _NEW_COMPONENTS = 4
 _PSEUDO_DRAWS = 25  # how strongly a refitted component holds to its old shape
 _ROWS, _COLUMNS = np.triu_indices(7)
@@ -43,20 +45,31 @@ class Mixture:
             np.concatenate([self.scales, other.scales]),
         )
 
-    def densities(self, products: Array) -> tuple[Array, Array]:
-        """Each component's (row's) weighted density at each draw, and 1 / (1 + distance² / freedom)."""
-        roots = np.linalg.cholesky(self.scales)
-        whiten = np.linalg.inv(roots)
+    @cached_property
+    def roots(self) -> Array:
+        return np.linalg.cholesky(self.scales)
+
+    @cached_property
+    def heights(self) -> Array:
+        """Each component's density at its centre."""
+        return np.exp(_LOG_T_CONSTANT) / self.roots.diagonal(0, 1, 2).prod(axis=1)
+
+    @cached_property
+    def _forms(self) -> Array:
+        """The coefficients of 1 + distance² / freedom in the monomials of `_products`."""
+        whiten = np.linalg.inv(self.roots)
         affine = np.concatenate([-whiten @ self.centres[..., None], whiten], axis=2)
         forms = (affine.mT @ affine)[:, _ROWS, _COLUMNS] * np.where(_ROWS == _COLUMNS, 1, 2) / _FREEDOM
         forms[:, 0] += 1
-        nearness = forms @ products
-        np.reciprocal(nearness, out=nearness)
-        density = nearness * nearness
-        density *= density
-        density *= nearness
-        density *= (self.weights * np.exp(_LOG_T_CONSTANT) / roots.diagonal(0, 1, 2).prod(axis=1))[:, None]
-        return density, nearness
+        return forms
+
+    def kernels(self, products: Array) -> tuple[Array, Array]:
+        """Each component's (row's) density at each draw over its height, and the fifth root of that."""
+        nearness = 1 / (self._forms @ products).astype(np.float32)
+        kernels = nearness * nearness
+        kernels *= kernels
+        kernels *= nearness
+        return kernels, nearness
 
 
 @dataclass(frozen=True)
@@ -79,11 +92,12 @@ def _draw(model: ClusterModel, mixture: Mixture, size: int, rng: np.random.Gener
     counts = np.maximum(np.rint(mixture.weights * size), 2).astype(int)
     total = counts.sum()
     noise = rng.standard_normal((6, total)) * np.sqrt(_FREEDOM / rng.chisquare(_FREEDOM, total))
-    blocks = zip(np.linalg.cholesky(mixture.scales), np.cumsum(counts), counts, strict=True)
+    blocks = zip(mixture.roots, np.cumsum(counts), counts, strict=True)
     states = np.hstack([root @ noise[:, end - count : end] for root, end, count in blocks])
     states += np.repeat(mixture.centres.T, counts, axis=1)
-    used = Mixture(counts / total, mixture.centres, mixture.scales)
-    proposal = used.densities(_products(states))[0].sum(axis=0)
+    heights = (counts / total * mixture.heights).astype(np.float32)
+    pieces = np.array_split(states, 1 + total // _DRAWS_IN_CACHE, axis=1)
+    proposal = np.concatenate([heights @ mixture.kernels(_products(piece))[0] for piece in pieces]) + 1e-37
     return Batch(states, model.log_density(states) - np.log(proposal), counts)
 
 
@@ -113,8 +127,11 @@ def _refit(mixture: Mixture, batch: Batch) -> Mixture:
     # Capping the largest weights keeps a few draws from taking over the fit.
     weights = np.minimum(weights, weights[order[_NEW_COMPONENTS]]) + 1e-100
     weights /= weights.sum()
-    products = _products(batch.states)
-    nearest = mixture.densities(products[:, heaviest])[0].argmax(axis=0)
+    weighty = weights > 0.02 / len(weights)
+    products, weights = _products(batch.states[:, weighty]), weights[weighty]
+    nearest = (
+        mixture.kernels(_products(batch.states[:, heaviest]))[0].T * mixture.weights * mixture.heights
+    ).argmax(axis=1)
     even = np.full(_NEW_COMPONENTS, 1 / _NEW_COMPONENTS)
     start = mixture.blend(Mixture(even, batch.states.T[heaviest], 0.7 * mixture.scales[nearest]), 0.1)
     anchors = np.concatenate([np.ones((len(start.weights), 1)), start.centres], axis=1)
@@ -122,8 +139,9 @@ def _refit(mixture: Mixture, batch: Batch) -> Mixture:
     old_moments[:, 1:, 1:] += start.scales
     fitted = start
     for _ in range(2):
-        parts, nearness = fitted.densities(products)
-        parts *= weights / parts.sum(axis=0)
+        kernels, nearness = fitted.kernels(products)
+        parts = kernels * (fitted.weights * fitted.heights)[:, None]
+        parts *= weights / (parts.sum(axis=0) + 1e-200)
         shares = parts.sum(axis=1) + 1e-100
         effective = shares / (parts @ weights / shares + 1e-100)
         trust = (effective / (effective + _PSEUDO_DRAWS))[:, None, None]
@@ -136,27 +154,30 @@ def _refit(mixture: Mixture, batch: Batch) -> Mixture:
     return Mixture(weights, fitted.centres, fitted.scales)
 
 
+def _broad(n: int) -> Mixture:
+    """Roughly the prior: with a share near 1/n in each quarter of the window, near 1/√n, and of any size."""
+    centres, sds = np.tile(_PRIOR_CENTRE, (6, 1)), np.tile(_PRIOR_SCALE, (6, 1))
+    angles = 2 * np.arcsin(np.sqrt([1 / (n + 2)] * 4 + [0.5 / np.sqrt(n + 1)]))
+    centres[:5, 0], sds[:5, 0] = angles - np.pi / 2, angles / 2
+    centres[:4, 1:3], sds[:4, 1:3] = list(product((-2.5, 2.5), repeat=2)), 1.5
+    return Mixture(np.array([0.16] * 4 + [0.3, 0.06]), centres, sds[:, None] ** 2 * np.eye(6))
+
+
 def _first_mixtures(n: int, modes: Modes) -> tuple[Mixture, Mixture]:
-    """The mixture that adapts, and the defensive one that stays as it is and so bounds the weights."""
-    # The broad components are the prior, with the share near 1/n, near 1/√n, and anywhere.
-    centres = np.tile(_PRIOR_MEAN, (3, 1))
-    reach = 2 * np.arcsin(np.sqrt([1 / (n + 2), 0.5 / np.sqrt(n + 1)]))
-    centres[:2, 0] = reach - np.pi / 2
-    scales = np.tile(0.7 * np.diag(_PRIOR_SD**2), (3, 1, 1))
-    scales[:2, 0, 0] = (reach / 2) ** 2
-    broad = Mixture(np.array([0.45, 0.45, 0.1]), centres, scales)
+    """The mixture that adapts, and the defensive one that stays as it is and keeps the weights in check."""
     masses = np.exp(modes.log_masses - modes.log_masses[0])
-    peaks = Mixture(np.sqrt(masses) / np.sqrt(masses).sum(), modes.states, modes.covariances)
     # Clusters too faint to be modes bring a Bayes factor of the order of 1/√n.
     faint = np.exp(min(-np.log(n) / 2 - modes.log_masses[0], 50))
     share = faint / (faint + masses.sum())
+    peaks = Mixture(np.sqrt(masses) / np.sqrt(masses).sum(), modes.states, modes.covariances)
+    major = max(1, np.count_nonzero(masses > 0.05 * max(1, faint)))
+    wide = Mixture(masses[:major] / masses[:major].sum(), peaks.centres[:major], 2 * peaks.scales[:major])
     # A looser cluster has a less certain centre: a funnel, which the curvature at the mode does not show.
-    loose = Mixture(peaks.weights, peaks.centres * _LOOSER, peaks.scales * _VAGUER * _VAGUER[:, None])
-    wide = Mixture(peaks.weights, peaks.centres, 2 * peaks.scales).blend(loose, 0.5)
-    adaptive = peaks.blend(loose, 0.2)
-    return adaptive.blend(broad, min(share, 0.7)) if share > 1e-4 else adaptive, wide.blend(
-        broad, max(share, 0.2)
-    )
+    loose = Mixture(wide.weights, wide.centres * _LOOSER, peaks.scales[:major] * _VAGUER * _VAGUER[:, None])
+    adaptive, broad = peaks.blend(loose, 0.2), _broad(n)
+    if share > 1e-4:
+        adaptive = adaptive.blend(broad, min(share, 0.7))
+    return adaptive, wide.blend(loose, 0.5).blend(broad, max(share, 0.2))
 
 
 def integrate(model: ClusterModel, modes: Modes, rng: np.random.Generator) -> tuple[float, float]:

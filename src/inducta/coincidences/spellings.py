@@ -93,12 +93,10 @@ def _date(day: str, month: str | int, year: str = "") -> Date | None:
 
 def _tokens(text: str) -> list[str]:
     """The numbers and words of a date, without its time of day, weekday, accents and punctuation."""
-    letters = unicodedata.normalize("NFKD", text.replace("º", "")).casefold()
-    plain = " ".join("".join(mark for mark in letters if not unicodedata.combining(mark)).split())
-    plain = re.sub(r"(twenty|thirty)[- ]", r"\1", _TIME.sub(" ", plain))
-    plain = re.sub(
-        r"(?<!\d)(1[0-2]|0?[1-9]) ?月", lambda found: f" {MONTHS[int(found[1]) - 1].lower()} ", plain
-    )
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("º", "")))
+        text = re.sub(r"(?<!\d)(1[0-2]|0?[1-9]) ?月", lambda month: f" {MONTHS[int(month[1]) - 1]} ", text)
+    plain = re.sub(r"(?<=[nr]ty)[- ]", "", _TIME.sub(" ", " ".join(text.casefold().split())))
     found = re.findall(r"[0-9]+|[^\W0-9_]+|[?:]", plain)
     return [str(_DAY_OF.get(token, token)) for token in found if token not in _FILLERS]
 

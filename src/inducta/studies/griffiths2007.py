@@ -1,7 +1,7 @@
 """Griffiths & Tenenbaum (2007), From mere coincidences to meaningful discoveries. Cognition 103:180-226.
 
-The stimuli and mean ratings were read from the paper's figures (model-digitised, good to about 0.15). Its text
-was not at hand, so the priors, the link to ratings and the recipe for the point patterns are reconstructions.
+The stimuli and mean ratings were read from the paper's figures (model-digitised, good to about 0.15). Its
+text was not at hand, so the priors, the link to ratings and the recipe for patterns are reconstructions.
 """
 
 import numpy as np
@@ -14,6 +14,7 @@ from inducta.coincidences.plots import draw_map
 from inducta.coincidences.points import SpaceCoincidence, space
 from inducta.parallel import spread
 from inducta.report import COLOURS, Section, new_figure
+from inducta.studies.claims import add_claims
 from inducta.tables import read_table
 
 SUCCESSES = np.array([47, 51, 55, 59, 63, 70, 87, 99])
@@ -61,14 +62,8 @@ SNOW_WINDOW = (3, 20, 3, 20)
 
 
 def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
-    """The three experiments, and Snow's map where it is at hand. `runs` patterns are drawn for each stimulus."""
+    """Three experiments, and Snow's map if it is at hand. `runs` patterns are drawn for each stimulus."""
     return [_coins(), _birthdays(), _bombings(runs or 10, seed, jobs), *_cholera(seed, jobs)]
-
-
-def _claims(section: Section, name: str, claims: list[tuple[str, str, bool]]) -> None:
-    section.table(
-        f"coincidences-{name}-claims", pd.DataFrame(claims, columns=["claim", "found", "borne_out"])
-    )
 
 
 def _coin_rating(successes: np.ndarray, log_prior_odds: np.ndarray) -> np.ndarray:
@@ -79,10 +74,10 @@ def _coins() -> Section:
     section = Section("Coincidences: the same evidence under different priors")
     section.text(
         "People saw k successes in 100 trials, as the effect of a drug on the sex of rats or of a mind on a "
-        "coin, and rated the claim from 1 to 10. The model's rating is 1 + 9 P(regularity | data), with prior "
-        "odds fitted to each story's means. All ratings in this study were read from the paper's figures."
+        "coin, and rated the claim from 1 to 10. The model's rating is 1 + 9 P(regularity | data), with "
+        "prior odds fitted to each story's means. All ratings are read from the paper's figures."
     )
-    figure, panel = new_figure(size=(5.5, 3.4))
+    figure, panel = new_figure(size=(7, 3.4))
     grid, counts = np.linspace(-30, 10, 801), np.arange(45, 101)
     odds, errors = {}, {}
     for colour, (story, ratings) in zip(COLOURS, COIN_RATINGS.items(), strict=False):
@@ -91,11 +86,15 @@ def _coins() -> Section:
         panel.plot(SUCCESSES, ratings, "o", color=colour, label=f"{story}: people")
         panel.plot(counts, _coin_rating(counts, odds[story]), color=colour, label=f"{story}: model")
     panel.set(xlabel="Successes in 100 trials", ylabel="Rating")
-    panel.legend(frameon=False, fontsize=8, loc="lower right")
+    panel.legend(frameon=False, fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
     section.figure("coincidences-coins", figure, "Mean ratings, and one ideal observer for each story.")
     found = ", ".join(f"{story} {value:.1f}" for story, value in odds.items())
     claim = "Psychokinesis has the lower prior odds"
-    _claims(section, "coins", [(claim, f"log odds: {found}", odds["psychokinesis"] < odds["genetics"])])
+    add_claims(
+        section,
+        "coincidences-coins",
+        [(claim, f"log odds: {found}", odds["psychokinesis"] < odds["genetics"])],
+    )
     section.text(
         f"One observer misses the means by {min(errors.values()):.1f} to {max(errors.values()):.1f} points "
         "(root mean square). The paper fits each person and averages; the study tauber2017 takes that up."
@@ -107,7 +106,7 @@ def _birthdays() -> Section:
     section = Section("Coincidences in dates")
     section.text(
         "People rated how big a coincidence each set of birthdays is. The model's 1,138 sets of days and its "
-        "link, c₀ + c₁ sign(L) |L|^0.6, are a reconstruction, chosen for its match to the paper's plotted model."
+        "link, c₀ + c₁ sign(L) |L|^0.6, are a reconstruction, chosen to match the paper's plotted model."
     )
     results = [dates(listed.split(", ")) for listed in BIRTHDAYS["dates"]]
     evidence = np.array([result.log_bayes_factor for result in results])
@@ -131,7 +130,7 @@ def _birthdays() -> Section:
         ("The model predicts people's ratings (r at least 0.95)", f"r = {people:.3f}", people >= 0.95),
         ("It matches the paper's plotted model (r at least 0.99)", f"r = {paper:.3f}", paper >= 0.99),
     ]
-    _claims(section, "dates", claims)
+    add_claims(section, "coincidences-dates", claims)
     return section
 
 
@@ -145,7 +144,7 @@ def _pattern(recipe: pd.Series, rng: np.random.Generator) -> np.ndarray:
 def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
     section = Section("Coincidences in space")
     section.text(
-        f"People rated whether bombs had been aimed. {runs} patterns are drawn here for each of nine stimuli, "
+        f"People rated maps of where bombs fell. {runs} patterns are drawn for each of nine stimuli, "
         "from a reconstructed recipe, and weighed with the untruncated Gaussian."
     )
     rng = np.random.default_rng(seed)
@@ -189,7 +188,7 @@ def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
             (f"Evidence follows people's ratings, on {source} (r at least 0.8)", f"r = {r:.3f}", r >= 0.8)
         )
     section.table("coincidences-space", table)
-    _claims(section, "space", claims)
+    add_claims(section, "coincidences-space", claims)
     return section
 
 
@@ -213,5 +212,5 @@ def _cholera(seed: int, jobs: int | None) -> list[Section]:
     section.figure("coincidences-cholera", figure, "The model sees only the deaths.")
     found = f"{nearest}, at {distances[first]:.2f} map units; the next is at {distances[second]:.2f}"
     claim = "The pump nearest the cluster's centre is in Broad Street"
-    _claims(section, "cholera", [(claim, found, nearest.startswith("Broad"))])
+    add_claims(section, "coincidences-cholera", [(claim, found, nearest.startswith("Broad"))])
     return [section]
