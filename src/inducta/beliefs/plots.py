@@ -63,13 +63,13 @@ def _plot_history(beliefs: Beliefs) -> Figure:
 
 def plot_observers(k: ArrayLike, beliefs: Mapping[str, ArrayLike], n: int = 100) -> Figure:
     """Named curves of belief against the number of successes, as `predict` gives them."""
-    figure, panel = new_figure(size=(5.5, 3.5))
+    figure, panel = new_figure(size=(7.5, 3.5))
     order = np.argsort(k)
     for name, values in beliefs.items():
         marker = "o" if len(order) < 15 else ""
         panel.plot(np.asarray(k)[order], np.asarray(values)[order], label=name, marker=marker, markersize=4)
     panel.set(xlabel=f"Successes in {n}", ylabel="Belief in an effect", ylim=(-0.03, 1.03))
-    panel.legend(frameon=False, fontsize=9)
+    panel.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 

@@ -128,9 +128,9 @@ class MagnetModel(RowModel):
             scorer.notes = [*scorer.notes, self._caution()]
         elif self.anchored and not self.parameters[0].free:
             note = (
-                f"mean_1 is held at the lowest stimulus, {self.parameters[0].default:g}, and the other estimates "
-                "rest on that: the data cannot determine both means, the variances and the threshold at once. "
-                "Fix one of them at a value that you know, as in --set mean_1=45."
+                f"mean_1 is held at the lowest stimulus, {self.parameters[0].default:g}, and the other "
+                "estimates rest on that: the data cannot determine both means, the variances and the "
+                "threshold at once. Fix one of them at a value that you know, as in --set mean_1=45."
             )
             scorer.notes = [*scorer.notes, note]
         return scorer

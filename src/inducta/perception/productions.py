@@ -201,6 +201,10 @@ def read_productions(
         raise table.error(
             None, f"There are {category.nunique():,} categories; the limit is {MAX_CATEGORIES:,}."
         )
+    spellings = pd.Series(sorted(category.unique()))
+    for _, alike in spellings.groupby(spellings.str.casefold()):
+        if len(alike) > 1:  # as in SAMPA, where I and i are two vowels
+            notes.append(f"{' and '.join(map(repr, alike))} were taken to be different categories.")
     talker = table.frame.get("talker", table.frame.index.to_series())[whole]
     counts = None if votes is None else _votes(table, votes, sorted(category.unique()))[whole]
     return Productions(points[whole], category, talker, counts, notes)
