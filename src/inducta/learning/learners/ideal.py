@@ -130,7 +130,7 @@ FLAT_BAYES = replace(
     HIERARCHICAL_BAYES,
     name="flat-bayes",
     # `named` is the odds of one listed mapping against all the unlisted together: the paper's 1000 to 9! - 5.
-    parameters=(STAY, LAPSE, Parameter("named", 1e-9, 10, 1000 / 362_875, prior=(1, 9))),
+    parameters=(STAY, LAPSE, Parameter("named", 1e-9, 10, 1000 / 362_875, prior=(1, 9), free=False)),
     start=_start_flat,
     extras=_flat_arrays,
     inert=lambda task: ["named"] * (not task.structures) + ["stay"] * (not task.recurring),
