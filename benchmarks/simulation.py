@@ -62,9 +62,7 @@ def main():
     print(f"enumeration: {slow * 1e3:.1f} ms a participant")
     for people in (100, 1_000, 20_000):
         fast = best(lambda n=people: inducta.simulate("hierarchical-bayes", n, seed=7, jobs=1)) / people
-        print(
-            f"{people:>6,} participants: {fast * 1e6:.1f} us each, {slow / fast:,.0f}x (target 500x, aim 1,000x)"
-        )
+        print(f"{people:>6,} participants: {fast * 1e6:.1f} us each, {slow / fast:,.0f}x (target 500x)")
     two = best(lambda: inducta.simulate("hierarchical-bayes", people, seed=7, jobs=2)) / people
     print(f"two workers: {fast / two:.2f}x (target 1.7x)")
     run("-c", "import inducta; inducta.simulate('hierarchical-bayes', 100_000)")

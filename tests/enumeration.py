@@ -1,4 +1,4 @@
-"""The Bayesian learners by brute force: a weight for every mapping. It is the oracle for the exact methods."""
+"""The oracle for the Bayesian learners: a weight for every mapping, by brute force."""
 
 from itertools import permutations, product
 

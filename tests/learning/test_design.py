@@ -74,5 +74,5 @@ def test_chance_follows_the_given_task(tmp_path):
 
 def test_a_key_outside_the_task_is_named():
     trials = pd.DataFrame({"participant": "p", "stimulus": [1, 2], "response": [1, 12], "correct": [1, 0]})
-    with pytest.raises(InputError, match="'?12'? is not"):
+    with pytest.raises(InputError, match=r"'?12'? is not"):
         scores(trials, task="braun2010")

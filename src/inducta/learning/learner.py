@@ -95,7 +95,9 @@ class Learner(Model):
     def bind(self, table: pd.DataFrame, design: TaskLike | None = None) -> TrialScorer:
         from inducta.learning.scoring import TrialScorer
 
-        return TrialScorer.of(self, table, design)
+        scorer = TrialScorer.of(self, table, design)
+        scorer.check()
+        return scorer
 
     def simulate(self, values: np.ndarray, design: Any = None, seed: int = 0) -> pd.DataFrame:
         from inducta.learning.simulation import simulate_each

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,8 +29,9 @@ class TrialScorer(Scorer):
         self.table, self.participants, self.order = layout.table, layout.participants, layout.order
         self.data = encode(layout, task)
         self.offsets, self.scored = self.data.offsets, self.data.response >= 0
-        self._blocks = int(np.diff(self.data.people).max())
-        carries = task.initial is not None or (task.recurring and self._blocks > 1)
+        blocks = int(np.diff(self.data.people).max())
+        self.machine = Machine(learner, task, blocks)
+        carries = task.initial is not None or (task.recurring and blocks > 1)
         self.inert = frozenset(learner.inert(task)) | (
             set() if carries else {"carry", "stay"} & {*learner.names}
         )
@@ -39,18 +39,7 @@ class TrialScorer(Scorer):
     @classmethod
     def of(cls, learner: Learner, trials: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
         layout = Layout(as_trials(trials))
-        scorer = cls(learner, task_for(layout, task), layout)
-        scorer.machine  # noqa: B018 (a task past the learner's limits is refused now)
-        if learner.exact:
-            scorer._check_feedback()
-        return scorer
-
-    @cached_property
-    def machine(self) -> Machine:
-        return Machine(self.learner, self.task, self._blocks)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "machine"}
+        return cls(learner, task_for(layout, task), layout)
 
     def log_likelihood(
         self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
@@ -126,12 +115,19 @@ class TrialScorer(Scorer):
                 known[(stimulus == unsettled) & (known < 0)] = merit.argmax()
         return answer
 
-    def _check_feedback(self) -> None:
-        """Refuse the first trial whose feedback has no chance under a prior that allows every mapping."""
-        values = self.learner.fix(stay=0.5, lapse=0).defaults
-        trace = self.trace(np.tile(values, (len(self.participants), 1)))
+    def impossible(self, trace: np.ndarray) -> np.ndarray:
+        """The trials whose feedback had no chance."""
         possible = np.where(self.data.correct, trace[:, LOG_P_RESPONSE] > -np.inf, trace[:, P_OTHERS] > 0)
-        if (impossible := self.scored & ~possible).any():
+        return self.scored & ~possible
+
+    def check(self) -> None:
+        """For an ideal observer, refuse the first feedback that no mapping could produce."""
+        if not self.learner.exact:
+            return
+        open_minded = self.learner.fix(stay=0.5, lapse=0).defaults
+        if (
+            impossible := self.impossible(self.trace(np.tile(open_minded, (len(self.participants), 1))))
+        ).any():
             row = int(impossible.argmax())
             stimulus, response = self.table.iloc[row][["stimulus", "response"]]
             score = "right" if self.data.correct[row] else "wrong"

@@ -13,7 +13,7 @@ class HouseFigure(Figure):
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         for text in self.findobj(Text):
-            if "mathdefault" not in text.get_text():  # Matplotlib's own labels on a logarithmic axis
+            if "$" in text.get_text() and "mathdefault" not in text.get_text():  # as on a logarithmic axis
                 text.set_parse_math(False)
         with rc_context({"svg.fonttype": "none", "svg.hashsalt": "inducta", "pdf.fonttype": 42}):
             super().savefig(*arguments, **options)

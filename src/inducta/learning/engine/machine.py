@@ -37,10 +37,13 @@ class Machine:
     """Runs the drivers for a learner in a task whose people have at most `blocks` blocks."""
 
     def __init__(self, learner: Learner, task: Task, blocks: int) -> None:
-        self.learner, self.task = learner, task
+        self.learner, self.task, self.blocks = learner, task, blocks
         self.extras = {name: np.asarray(array) for name, array in learner.extras(task, blocks).items()}
         self._drivers: dict[str, Any] = {}
         self._local = threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Machine, (self.learner, self.task, self.blocks)
 
     def run(self, driver: str, *arguments: Any) -> Any:
         """Call "score", "follow" or "simulate", with the arguments that follow the learner's arrays."""
