@@ -107,7 +107,7 @@ def test_blocks_of_fixed_length_are_compared_by_errors():
     task = replace(braun2010(), groups={"1": [Block("right-shift", 40), Block("left-shift", 40)]})
     trials = simulate("hierarchical-bayes", 30, task=task, seed=0, jobs=1)
     ratios = facilitation_ratios(block_table(trials, task))
-    assert ratios["denominator"].sum() == (trials.query("block == 1")["correct"] == 0).sum()
+    assert ratios["denominator"].mean() == pytest.approx(1 - trials.query("block == 1")["correct"].mean())
     assert facilitation_tests(ratios)["p"].item() < 0.001
 
 
@@ -154,8 +154,10 @@ def test_other_designs_get_the_parts_that_apply(shared):
     collins = analyze(shared / "learning/collins/fmri.csv", jobs=1)
     third = collins.curves.query("presentation == 3").set_index("curve")["people"]
     assert third["set size 1"] > third["set size 6"]
-    assert set(collins.tests["measure"]) == {"errors"}
+    assert set(collins.tests["measure"]) == {"error_rate"}
     options = {"columns": {"stimulus": "StimulusNum"}, "where": {"trial_type": "feedback"}}
     bids = analyze(read_trials(shared / "learning/bids", **options), jobs=1)
     assert (len(bids.blocks), bids.blocks["missed"].sum(), len(bids.tests)) == (17, 80, 0)
-    assert set(bids.report.figures) == set(collins.report.figures) == {"errors-by-block", "curves", "errors"}
+    assert (
+        set(bids.report.figures) == set(collins.report.figures) == {"learning-by-block", "curves", "errors"}
+    )

@@ -13,7 +13,7 @@ def test_the_replication_meets_the_reference_medians():
     assert set(table.query("condition == 'random'")["ratio"]) == {1}
     assert claims["verdict"].tolist()[:4] == ["borne out"] * 4
     assert report.tables["braun2010-simulated-blocks"]["participant"].nunique() == 20
-    assert all(section.title.startswith("Simulated") for section in report.sections[3:])
+    assert all(section.title.startswith("Simulated") for section in report.sections[4:])
     forgetting = report.tables["braun2010-forgetting"]
     assert forgetting["repeated_errors"].iloc[0] == 0 < forgetting["repeated_errors"].iloc[-1]
 

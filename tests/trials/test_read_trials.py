@@ -59,6 +59,16 @@ def test_misses_by_time_or_by_the_user_s_code(save):
     assert cells(read_trials(path, missing=["X", 7])["response"]) == [1, None, None, None, None, 2]
 
 
+def test_times_that_were_not_recorded_are_no_misses(save):
+    trials = read_trials(save("p,1,1,1,-1 / p,2,1,0,-1", ",rt"))
+    assert (trials["correct"].tolist(), cells(trials["rt"])) == ([1, 0], [None, None])
+
+
+def test_a_last_stimulus_is_no_footer(save):
+    trials = read_trials(save("tree,f,1 / total,j,0", header="stimulus,response,correct"))
+    assert trials["stimulus"].tolist() == ["tree", "total"]
+
+
 def test_minus_one_can_be_a_choice(save):
     go_no_go = save(
         "1,32,32,1,400 / 2,-1,-1,1,-1 / 1,-1,32,0,-1", header="stimulus,key_press,Correct,Accuracy,rt"

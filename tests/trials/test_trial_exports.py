@@ -30,7 +30,8 @@ EXPORTS = {
     "jsPsych 6": (json.dumps(SCREENS).encode(), {}),
     "JATOS": (f"{json.dumps(SCREENS[:2])}\n{json.dumps(SCREENS[2:])}\n".encode(), {}),
     "jsPsych 8": (
-        b'"trial_type","trial","stimulus","response","rt","correct"\n"html","NaN","<p style=""a,b"">","null","null",""\n'
+        b'"trial_type","trial","stimulus","response","rt","correct"\n'
+        b'"html","NaN","<p style=""a,b"">","null","null",""\n'
         b'"k","NaN","x","a","500","true"\n"k","NaN","y","null","null","false"\n"k","1","x","b","700","false"',
         {},
     ),

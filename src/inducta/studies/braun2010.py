@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from inducta.learning.analysis import analyze, block_table, plots
+from inducta.learning.analysis import Analysis, analyze, block_table, plots
 from inducta.learning.analysis.sections import sections as analysis_sections
 from inducta.learning.learners import get_learner
 from inducta.learning.simulation import simulate
 from inducta.learning.task import Block, braun2010
-from inducta.report import COLOURS, Section, new_figure
+from inducta.report import COLOURS, Report, Section, new_figure
 from inducta.studies.braun2010_claims import BORNE_OUT, LEAST_SAVING, behaviour_claims, model_claims
 
 if TYPE_CHECKING:
@@ -55,14 +55,13 @@ def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
     forgetting = _forgetting_table(min(runs, 200), next(seeds), jobs)
     claims = pd.DataFrame([*model_claims(lengths, next(seeds)), *behaviour_claims(ideal, analysis)])
 
-    simulated = analysis_sections(analysis, "braun2010-simulated-", "simulated participants")
-    for section in simulated:
-        section.title = f"Simulated participants: {section.title[0].lower()}{section.title[1:]}"
-    simulated[0].warning(
-        f"These {PARTICIPANTS} participants are simulated by {FORGETFUL}, ten in each of the paper's groups. "
-        "They are not the paper's people. This part is what `inducta analyze` would make of your own trials."
-    )
-    return [_verdicts(claims), _four_models(lengths, runs), _forgetting(forgetting), *simulated]
+    return [
+        _summary(claims),
+        _four_models(lengths, runs),
+        _claims(claims),
+        _forgetting(forgetting),
+        *_simulated(analysis),
+    ]
 
 
 def trials_to_learn(model: str, condition: str, runs: int, seed: int, jobs: int | None = None) -> np.ndarray:
@@ -73,24 +72,50 @@ def trials_to_learn(model: str, condition: str, runs: int, seed: int, jobs: int 
     return trials["participant"].value_counts(sort=False).to_numpy()
 
 
-def _verdicts(claims: pd.DataFrame) -> Section:
+def _summary(claims: pd.DataFrame) -> Section:
     section = Section("Braun et al. (2010): structure learning")
     section.text(
-        "People learned which of nine buttons goes with each of nine squares, from right-or-wrong feedback, for "
-        "six mappings in turn. Shifts and mirrors were learned faster than a random mapping, and a second shift "
-        "or mirror faster than the first. Of four models, only a hierarchical Bayesian one, which learns what "
-        "kind of mapping to expect, showed both effects."
+        "People learned which of nine buttons goes with each of nine squares, from right-or-wrong feedback, "
+        "for six mappings in turn. Shifts and mirrors were learned faster than a random mapping, and a "
+        "second shift or mirror faster than the first. Of four models, only a hierarchical Bayesian one, "
+        "which learns what kind of mapping to expect, showed both effects."
     )
     models = claims["tested_on"].isin(list(REFERENCE))
     held = claims["verdict"] == BORNE_OUT
     section.text(
         f"This run bears out {held[models].sum()} of the paper's {models.sum()} claims about the models. Its "
         f"findings about people were tested on simulated participants, and {held[~models].sum()} of those "
-        f"{(~models).sum()} tests agree. The people's data are not public, so such a test says whether a model "
-        "behaves as they did, and is no new evidence about people."
+        f"{(~models).sum()} tests agree. The people's data are not public, so such a test says whether a "
+        "model behaves as they did, and is no new evidence about people."
     )
-    section.table("braun2010-claims", claims, "The paper's claims, each judged from this run.")
     return section
+
+
+def _claims(claims: pd.DataFrame) -> Section:
+    section = Section("The paper's claims")
+    section.text(
+        "A model is said to show an effect if the 95% bootstrap interval of the ratio of its medians lies "
+        f"below {1 - LEAST_SAVING:g}, and to lack it if the interval lies above. The findings about people "
+        f"are tested at the paper's levels of p, on {PARTICIPANTS} participants simulated by {IDEAL} (ideal) "
+        f"and {PARTICIPANTS} by {FORGETFUL} (forgetful). With so few, a weak effect comes and goes with the "
+        "seed."
+    )
+    section.table("braun2010-claims", claims, "Each claim, judged from this run.")
+    return section
+
+
+def _simulated(analysis: Analysis) -> list[Section]:
+    """The whole analysis, with every heading and figure marked as simulated."""
+    found = analysis_sections(analysis, "braun2010-simulated-", "simulated participants")
+    for section in found:
+        section.title = f"Simulated participants: {section.title.lower()}"
+    for figure in Report("", sections=found).figures.values():
+        figure.suptitle("Simulated participants", x=0.99, ha="right", fontsize=8, color=COLOURS[6])
+    found[0].warning(
+        f"These participants are simulated by {FORGETFUL}, half in each of the paper's groups. They are not "
+        "the paper's people. The rest of this study shows what the analyze command would make of your trials."
+    )
+    return found
 
 
 def _four_models(lengths: dict[str, dict[str, np.ndarray]], runs: int) -> Section:
@@ -111,9 +136,7 @@ def _four_models(lengths: dict[str, dict[str, np.ndarray]], runs: int) -> Sectio
     section = Section("The four models")
     section.text(
         f"Each model learned three mappings, in {runs:,} runs each: a random one after the identity, a first "
-        "shift after the identity, and a second shift after the first. A model is said to show an effect if the "
-        f"95% bootstrap interval of the ratio of medians lies below {1 - LEAST_SAVING:g}, and to lack it if the "
-        "interval lies above."
+        "shift after the identity, and a second shift after the first."
     )
     caption = (
         "Trials relative to the random mapping (Fig. 4B): medians, quartiles, and reference medians (◇)."
@@ -174,12 +197,13 @@ def _forgetting(table: pd.DataFrame) -> Section:
     section.text(
         "The paper's people took about twice the ideal learner's trials on the random mapping. They repeated "
         "wrong responses and forgot right ones, and the paper leaves a model of that for the future. "
-        f"{FORGETFUL} is the hierarchical learner with evidence that fades, imperfect use of feedback and "
-        f"lapses. At its defaults (decay {usual['decay']:g}) it takes a median of {usual['random']:g} trials on the "
-        f"random mapping, {usual['random'] / ideal['random']:.1f} times the ideal {ideal['random']:g}, with "
-        f"{usual['repeated_errors']:.1f} repeated errors and {usual['forgotten_responses']:.1f} forgotten "
-        f"responses. It takes {usual['first_shift']:g} trials on the first shift and {usual['second_shift']:g} "
-        "on the second."
+        f"{FORGETFUL} is the hierarchical learner with fading evidence, imperfect use of feedback and "
+        f"lapses. At its default decay of {usual['decay']:g} it takes a median of {usual['random']:g} trials "
+        f"on the random mapping, {usual['random'] / ideal['random']:.1f} times the ideal "
+        f"{ideal['random']:g}, with {usual['repeated_errors']:.1f} repeated errors and "
+        f"{usual['forgotten_responses']:.1f} forgotten responses. It takes {usual['first_shift']:g} trials "
+        f"on the first shift and {usual['second_shift']:g} on the second. The decay sets the time scale, so "
+        "a match with the paper's shows that forgetting can account for it, and is no prediction."
     )
     figure, (time, errors) = new_figure(1, 2, (9.5, 3.3))
     for name, colour in (("random", COLOURS[6]), ("first_shift", COLOURS[0]), ("second_shift", COLOURS[1])):

@@ -1,4 +1,4 @@
-"""The claims of Braun et al. (2010), each judged from a run. The levels of p are the paper's."""
+"""The claims of Braun et al. (2010), each judged from a run."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from inducta.learning.analysis import Analysis, facilitation_ratios, facilitation_tests, signed_rank
+from inducta.learning.analysis import Analysis, facilitation_ratios, facilitation_tests, rank_sum, signed_rank
 from inducta.learning.analysis.courses import KINDS
 from inducta.learning.analysis.sections import p_text
 
@@ -129,11 +129,11 @@ def _error_counts(analysis: Analysis) -> Iterator[Claim]:
 
 
 def _error_course(course: pd.DataFrame) -> Iterator[Claim]:
-    repeated, forgotten = (np.median(np.repeat(course["trial"], course[kind])) for kind in KINDS[1:])
+    repeated, forgotten = (course["trial"].repeat(course[kind]) for kind in KINDS[1:])
+    p = rank_sum(repeated, forgotten).p
     claim = "Repeated errors come earlier in a block than forgotten responses."
-    yield Claim(
-        claim, _FORGETFUL, f"median trial {repeated:g} against {forgotten:g}", _verdict(repeated < forgotten)
-    )
+    result = f"median trial {repeated.median():g} against {forgotten.median():g} ({p_text(p)})"
+    yield Claim(claim, _FORGETFUL, result, _verdict(repeated.median() < forgotten.median() and p < 0.05))
     early = course[course["trial"] <= 25].sum()
     share = early["repeated_errors_fitting"] / max(early["repeated_errors_after"], 1)
     claim = "Many early repeated errors fit the previous structure (more than the 2 in 8 of blind guessing)."

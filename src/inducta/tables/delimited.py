@@ -12,16 +12,21 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from inducta.errors import InputError
-from inducta.tables.layout import HEAD_ROWS, Cells, check_size, find_header, fold
+from inducta.tables.layout import CONVINCING, HEAD_ROWS, Cells, check_size, find_header, fold
 
 _HEAD_CHARACTERS = 1_000_000
+_BLOCK_BYTES = 8_000_000
 _LAST_LINE = "\x1e"  # Appended to the text. If it does not come back as a row, a quote was left open.
 
 
 def read_delimited(text: str, expect: set[str]) -> Cells:
     head = text[:_HEAD_CHARACTERS]
     stated = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head, re.IGNORECASE)
-    layouts = {mark: _layout(head, mark, expect) for mark in (stated[1] if stated else ",\t;| ")}
+    layouts = {}
+    for mark in stated[1] if stated else ",\t;| ":
+        layouts[mark] = _layout(head, mark, expect)
+        if layouts[mark][0][0] >= CONVINCING:
+            break
     separator = max(layouts, key=lambda mark: layouts[mark][0])
     _, header, header_row, start = layouts[separator]
     if not header:
@@ -30,7 +35,8 @@ def read_delimited(text: str, expect: set[str]) -> Cells:
     if separator == " ":
         body = re.sub(r'("[^"\n]*")|^ +| +(?= |\r?$)', r"\1", body, flags=re.MULTILINE)
     check_size(body.count("\n") or body.count("\r"), len(header))
-    return Cells(header, _parse(body, separator, len(header), header_row + 1), separator)
+    guarded = "'" in text and re.search(r"'\s*[-=+@]", text) is not None
+    return Cells(header, _parse(body, separator, len(header), header_row + 1), separator, guarded)
 
 
 def _layout(head: str, separator: str, expect: set[str]) -> tuple[tuple[float, ...], list[str], int, int]:
@@ -65,31 +71,32 @@ def _parse(text: str, separator: str, width: int, first_row: int) -> pd.DataFram
 
     names = list(map(str, range(width)))
     data = f"{text}\n{_LAST_LINE}{separator * (width - 1)}\n".encode()
-    table = arrow_csv.read_csv(
-        pa.py_buffer(data),
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-        arrow_csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
-    )
-    rows = np.arange(first_row, first_row + len(table) + len(uneven))
-    if not len(table) or table[0][-1].as_py() != _LAST_LINE:
+    try:
+        columns = arrow_csv.read_csv(
+            pa.py_buffer(data),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+        ).columns
+    except pa.ArrowInvalid:
+        raise InputError(
+            f'A row is longer than {_BLOCK_BYTES // 1_000_000} MB. Is a quotation mark (") never closed?'
+        ) from None
+    del data
+    rows = np.arange(first_row, first_row + len(columns[0]) + len(uneven))
+    if not len(columns[0]) or columns[0][-1].as_py() != _LAST_LINE:
         raise InputError(f'Row {rows[-1]} opens a quotation mark (") that is never closed.')
-    columns = table.slice(0, len(table) - 1).columns
-    if f'{separator} "' in text:
-        columns = [pc.replace_substring_regex(column, r'^ +"(.*)" *$', r"\1") for column in columns]
-    frame = pd.DataFrame(
-        {
-            place: pd.array(pc.utf8_trim_whitespace(column), dtype="str")
-            for place, column in enumerate(columns)
-        },
-        index=np.delete(rows, np.array(list(uneven), dtype=int) - first_row)[:-1],
-        copy=False,
-    )
+    late_quotes = '"' in text and f'{separator} "' in text
+    for place, column in enumerate(columns):
+        column = pc.replace_substring_regex(column, r'^ +"(.*)" *$', r"\1") if late_quotes else column
+        columns[place] = pd.array(pc.utf8_trim_whitespace(column[:-1]), dtype="str")
+    index = np.delete(rows, np.array(list(uneven), dtype=int) - first_row)[:-1]
+    frame = pd.DataFrame(dict(enumerate(columns)), index, copy=False)
     if not uneven:
         return frame
     evened = [_even(line, separator, width, row) for row, line in uneven.items()]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from inducta.errors import InputError
 
 HEAD_ROWS = 60
+CONVINCING = 3  # With so many expected names in a row, the search for the header can stop.
 MAX_CELLS = 300_000_000
 MAX_COLUMNS = 20_000
 _FOOTER_ROWS = 10
@@ -26,18 +28,24 @@ _REMARK = re.compile(
 
 @dataclass
 class Cells:
-    """A header and the text under it, indexed by row number. `separator` is that of a text file."""
+    """A header and the text under it, indexed by row number.
+
+    A text file has a `separator`, and is `guarded` if `write_table` may have put apostrophes in it.
+    """
 
     header: Sequence[str]
     body: pd.DataFrame
     separator: str = ""
+    guarded: bool = False
 
 
-def fold(name: object) -> str:
+@lru_cache(4096)
+def fold(name: str) -> str:
     """A name without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", str(name).casefold())
 
 
+@lru_cache(4096)
 def bare(name: str) -> str:
     """A folded name without a unit in brackets, as in "RT (ms)"."""
     return fold(re.sub(r"[(\[][^()\[\]]*[)\]]\s*$", "", name))
@@ -66,7 +74,11 @@ def find_header(rows: Sequence[Sequence[str]], expect: set[str]) -> tuple[int, i
         known = len(expect & {*map(fold, names), *map(bare, names)})
         return ((wide and known > 0) or known > 1, known, wide and 2 * len(names) > len(cells), wide)
 
-    merits = [merit(cells) for cells in filled]
+    merits = []
+    for cells in filled:
+        merits.append(merit(cells))
+        if merits[-1][1] >= CONVINCING and all(merits[-1]):
+            break
     best = max(range(len(merits)), key=merits.__getitem__, default=0)
     return best, merits[best][1] if merits else 0
 
@@ -80,9 +92,9 @@ def tidy(cells: Cells) -> tuple[pd.DataFrame, list[str]]:
     repeated = np.full(len(body), any(header))
     for name, (_, column) in zip(header, body.items(), strict=True):
         if empty.any():
-            empty &= (column == "").to_numpy()
+            empty &= np.asarray(column.array == "")
         if name and repeated.any():
-            repeated &= column.isin([name, f"\ufeff{name}"]).to_numpy()
+            repeated &= np.asarray((column.array == name) | (column.array == f"\ufeff{name}"))
     if empty.any() or repeated.any():
         body = body[~(empty | repeated)]
     footer = _footer(body)
@@ -109,8 +121,9 @@ def _footer(body: pd.DataFrame) -> list[tuple[int, str]]:
         first = rows[place][0]
         sparse = len(rows[place]) == 1 or 2 * len(rows[place]) <= widest
         apart = tail.index[place] - tail.index[place - 1] > 1
-        prose = len(rows[place]) == 1 < widest and len(first.split()) > (1 if apart else 3)
-        summary = _SUMMARY.fullmatch(first) and (body.iloc[:, 0] == first).sum() <= 1
+        prose = len(rows[place]) == 1 < widest and " " in first and (apart or first.endswith("."))
+        figures = len(rows[place]) < widest or not any(map(str.isalpha, rows[place][1:]))
+        summary = _SUMMARY.fullmatch(first) and figures and (body.iloc[:, 0] == first).sum() <= 1
         if not (summary or prose or (sparse and _REMARK.match(first))):
             break
         found.insert(0, (tail.index[place], first))

@@ -51,7 +51,7 @@ def read_table(source: PathLike | pd.DataFrame, expect: Iterable[str] = ()) -> T
         raise type(error)(f"{source}: {error}") from None
     except (OSError, EOFError, zlib.error, UnicodeError) as error:
         raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}.") from None
-    if cells.separator:
+    if cells.guarded:
         frame = unguard(frame)
     return Table(frame, str(source), cells.separator, notes)
 

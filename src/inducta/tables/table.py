@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -40,18 +41,26 @@ class Table:
 
         Case, spacing and a unit in brackets are overlooked unless they tell two columns apart.
         """
-        columns = self.frame.columns.tolist()
         for name in names:
+            alike = self._by_folded_name.get(fold(name), [])
             found = (
-                [column for column in columns if column in (name, f"{name} (2)")]
-                or [column for column in columns if fold(column) == fold(name) != ""]
-                or [column for column in columns if bare(column) == fold(name) != ""]
+                [column for column in alike if column in (name, f"{name} (2)")]
+                or [column for column in alike if fold(column) == fold(name) != ""]
+                or (alike if fold(name) else [])
             )
             if any(not self.frame[other].equals(self.frame[found[0]]) for other in found[1:]):
                 raise self.error(None, f"{name!r} could be any of the columns {found}. Rename all but one.")
             if found:
                 return found[0]
         return None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for column in self.frame.columns.tolist():
+            for key in {fold(column), bare(column)}:
+                found.setdefault(key, []).append(column)
+        return found
 
     def text(self, *names: str) -> pd.Series:
         """The cells of the column that `find` gives, which must exist."""

@@ -21,11 +21,10 @@ def read_workbook(data: bytes, expect: set[str], limit: int) -> Cells:
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_archive(zipfile.ZipFile(io.BytesIO(data)), limit)
-        book = CalamineWorkbook.from_filelike(
-            io.BytesIO(data), load_merged_cells=b"mimetype" not in data[:40]
-        )
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        merges = b"mimetype" not in data[:40]  # Calamine reads no merged cells from an ods file.
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
             rows = sheet.to_python(skip_empty_area=False)
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                 for row in rows[top + 1 : bottom + 1]:

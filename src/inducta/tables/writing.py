@@ -49,9 +49,7 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
 def unguard(frame: pd.DataFrame) -> pd.DataFrame:
     """Take off the apostrophes that `write_table` puts on."""
     guarded = f"^'({_FORMULA})"
-    for name, column in frame.items():
-        if column.str.startswith("'").any():
-            frame[name] = column.str.replace(guarded, r"\1", regex=True)
+    frame = frame.apply(lambda column: column.str.replace(guarded, r"\1", regex=True))
     return frame.set_axis(frame.columns.str.replace(guarded, r"\1", regex=True), axis=1)
 
 

@@ -13,6 +13,7 @@ from inducta.learning.trials import TrialSource, as_trials
 COMPLETE = "complete"
 EVERYONE = "all"
 _MOST = 0.8  # The share of blocks that shows a rule of the design.
+_MAX_NAMES = 24  # With more labels than this, and than a person has blocks, each person has their own.
 _MAX_REPEATS = 3  # A mapping's blocks are told apart if nobody has more of them than this.
 
 
@@ -25,11 +26,11 @@ def block_table(trials: TrialSource, task: TaskLike | None = None) -> pd.DataFra
         `participant`, `group`, `block`, `mapping`; `condition`, the label under which blocks are compared;
         `structure` and `instance` (1 for a person's first block of that structure); `trials`, misses
         included; `status` ("complete", or why the block is unfinished); `criterion_trial`, where Braun's
-        criterion was first met; `errors`, `missed`, `repeated_errors`, `forgotten_responses`, and
-        `trials_without_forgetting`, which leaves out errors of either kind.
+        criterion was first met; `errors`, `missed`, `error_rate`, `repeated_errors`, `forgotten_responses`,
+        and `trials_without_forgetting`, which leaves out errors of either kind.
 
-        ``attrs["measure"]`` names the column that measures learning: "trials", or "errors" if the blocks have
-        a fixed length.
+        ``attrs["measure"]`` names the column that measures learning: "trials", or "error_rate" if the
+        blocks have a fixed length or differ in set size.
     """
     trials = as_trials(trials, task)
     return tabulate(Marks.of(trials), task_for(trials, task))
@@ -59,6 +60,7 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
     blocks["criterion_trial"] = pd.array(marks.criterion_trial(sizes), dtype="Int64")
     blocks["errors"] = marks.per_block(marks.wrong)
     blocks["missed"] = marks.per_block(marks.response < 0)
+    blocks["error_rate"] = blocks["errors"] / (blocks["trials"] - blocks["missed"])
     blocks["repeated_errors"] = marks.per_block(marks.repeated)
     blocks["forgotten_responses"] = marks.per_block(marks.forgotten)
     blocks["trials_without_forgetting"] = marks.per_block(~(marks.repeated | marks.forgotten))
@@ -71,14 +73,19 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
     fixed = _has_fixed_length(blocks, blocks["trials"] + gaps)
     stated = marks.at_ends("block_status").str.lower()
     blocks["status"] = stated.fillna(_status(blocks, gaps, fixed, task))
-    blocks.attrs["measure"] = "errors" if fixed else "trials"
+    blocks.attrs["measure"] = "error_rate" if fixed or by_set_size(blocks) else "trials"
     return blocks
 
 
 def ends_at_criterion(blocks: pd.DataFrame) -> bool:
     """Whether the blocks ended, as a rule, on the trial that met Braun's criterion."""
     finished = blocks[blocks["status"] == COMPLETE]
-    return bool((finished["criterion_trial"].fillna(0) == finished["trials"]).mean() >= _MOST)
+    return bool((finished["criterion_trial"].fillna(0) == finished["trials"]).sum() >= _MOST * len(finished))
+
+
+def by_set_size(blocks: pd.DataFrame) -> bool:
+    """Whether the conditions are set sizes."""
+    return bool(blocks["condition"].str.fullmatch(r"set size \d+").all())
 
 
 def _recognised(marks: Marks, task: Task) -> pd.Series:
@@ -96,37 +103,30 @@ def _recognised(marks: Marks, task: Task) -> pd.Series:
 
 
 def _groups_by_order(blocks: pd.DataFrame, task: Task) -> pd.Series:
-    """The task's group whose order of mappings each person had, if everyone's is clear."""
+    """The task's group whose order of mappings each person had, if that is clear for most."""
     everyone = pd.Series(EVERYONE, blocks.index, dtype="str")
     if blocks["group"].notna().any() or len(task.groups) < 2:
         return everyone
     place = blocks.groupby("participant", sort=False).cumcount()
-    fits = (
-        pd.DataFrame(
-            {
-                group: blocks["mapping"].isna()
-                | (blocks["mapping"] == place.map(dict(enumerate(b.mapping for b in order))))
-                for group, order in task.groups.items()
-            }
-        )
-        .groupby(blocks["participant"])
-        .transform("all")
-    )
-    return (
-        fits.idxmax(axis=1).astype("str").where(fits.sum(axis=1) == 1, "other")
-        if fits.any(axis=None)
-        else everyone
-    )
+    fits = pd.DataFrame(index=blocks.index)
+    for group, order in task.groups.items():
+        planned = place.map({number: block.mapping for number, block in enumerate(order)})
+        agrees = blocks["mapping"].isna() | (blocks["mapping"] == planned)
+        fits[group] = agrees.groupby(blocks["participant"]).transform("all")
+    clear = fits.sum(axis=1) == 1
+    return fits.idxmax(axis=1).astype("str").where(clear, "other") if clear.mean() >= _MOST else everyone
 
 
 def _conditions(blocks: pd.DataFrame, sizes: np.ndarray, task: Task) -> pd.Series:
     mapping = blocks["mapping"]
     if mapping.nunique() < 2 and not task.recurring and len(set(sizes)) > 1:
         return "set size " + pd.Series(sizes).astype("str")
-    numbered = blocks["block"].astype("str")
-    numbered = "block " + numbered if pd.api.types.is_integer_dtype(blocks["block"]) else numbered
+    place = blocks.groupby("participant", sort=False).cumcount() + 1
+    most = max(2 * place.max(), _MAX_NAMES)
+    label = blocks["block"] if blocks["block"].nunique() <= most else place
+    numbered = "block " + label.astype("str") if pd.api.types.is_integer_dtype(label) else label.astype("str")
     repeat = blocks.groupby(["participant", "mapping"], sort=False).cumcount().fillna(0).astype(int) + 1
-    if mapping.nunique() < 2 and repeat.max() > 1:
+    if (mapping.nunique() < 2 and repeat.max() > 1) or mapping.nunique() > most:
         return numbered
     if repeat.max() <= _MAX_REPEATS:
         mapping = mapping.mask(repeat > 1, mapping + " (" + repeat.astype("str") + ")")

@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
-from inducta.learning.analysis.blocks import COMPLETE
+from inducta.learning.analysis.blocks import COMPLETE, by_set_size
 from inducta.learning.analysis.wilcoxon import rank_sum, signed_rank
 from inducta.learning.structures import RANDOM
 
@@ -21,7 +21,7 @@ def finished(blocks: pd.DataFrame, measure: str) -> pd.Series:
 
 def conditions_of(blocks: pd.DataFrame) -> list[str]:
     """The conditions in the order in which people met them, or by set size."""
-    if blocks["condition"].str.fullmatch(r"set size \d+").all():
+    if by_set_size(blocks):
         return sorted(blocks["condition"].unique(), key=lambda name: (len(name), name))
     place = blocks.groupby("participant", sort=False).cumcount()
     return place.groupby(blocks["condition"], sort=False).min().sort_values(kind="stable").index.tolist()
@@ -80,16 +80,17 @@ def facilitation_ratios(blocks: pd.DataFrame, measure: str | None = None) -> pd.
         `participant`, `group`, `comparison`, `numerator`, `denominator`, `ratio`.
     """
     values = finished(blocks, measure or blocks.attrs.get("measure", "trials"))
-    parts = []
-    for comparison, above, below in _contrasts(blocks):
-        means = [
-            values[chosen].groupby(blocks["participant"][chosen], sort=False).mean()
-            for chosen in (above, below)
-        ]
-        both = pd.concat(means, axis=1, keys=["numerator", "denominator"]).dropna()
-        parts.append(both.reset_index().assign(comparison=comparison))
+    person = pd.factorize(blocks["participant"])[0]
+    people = blocks.drop_duplicates("participant")[["participant", "group"]].reset_index(drop=True)
+    parts = [
+        people.assign(
+            comparison=comparison,
+            numerator=values.where(above).groupby(person).mean(),
+            denominator=values.where(below).groupby(person).mean(),
+        ).dropna()
+        for comparison, above, below in _contrasts(blocks)
+    ]
     ratios = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_RATIO_COLUMNS)
-    ratios["group"] = ratios["participant"].map(blocks.groupby("participant")["group"].first())
     return ratios[_RATIO_COLUMNS].assign(ratio=ratios["numerator"] / ratios["denominator"])
 
 
@@ -107,7 +108,7 @@ def _contrasts(blocks: pd.DataFrame) -> list[tuple[str, pd.Series, pd.Series]]:
         contrast for contrast in against_random + against_first if contrast[1].any() and contrast[2].any()
     ]
     names = conditions_of(blocks)
-    if found or len(names) > 7 or names[0].startswith("set size"):
+    if found or len(names) > 7 or by_set_size(blocks):
         return found
     condition = blocks["condition"]
     return [(f"{b} / {a}", condition == b, condition == a) for a, b in pairwise(names)]

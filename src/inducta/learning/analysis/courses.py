@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from inducta.learning.analysis.blocks import COMPLETE, ends_at_criterion
+from inducta.learning.analysis.blocks import COMPLETE, by_set_size, ends_at_criterion
 from inducta.learning.analysis.comparisons import conditions_of
 from inducta.learning.analysis.marks import Marks
 from inducta.learning.task import Task
@@ -16,7 +16,7 @@ def learning_curves(marks: Marks, blocks: pd.DataFrame, ideal: np.ndarray) -> pd
 
     A step is a `trial`, or, where the conditions are set sizes, a stimulus's `presentation`. If blocks end at
     the criterion, one that has ended counts as right from then on, for people and observer alike: otherwise
-    the curves would sink as the quick learners leave. `n` counts the real trials.
+    the curves would sink as the quick learners leave. `n` counts the real trials, and `ended` those blocks.
 
     Parameters
     ----------
@@ -24,7 +24,7 @@ def learning_curves(marks: Marks, blocks: pd.DataFrame, ideal: np.ndarray) -> pd
         The observer's probability of the right response on each of `marks`' trials, NaN where unknown.
     """
     names = conditions_of(blocks)
-    by_size = names[0].startswith("set size")
+    by_size = by_set_size(blocks)
     step = pd.Series(marks.cell).groupby(marks.cell).cumcount().to_numpy() + 1 if by_size else marks.place
     carried = (blocks["status"] == COMPLETE).to_numpy() & (ends_at_criterion(blocks) and not by_size)
     labels = _curve_labels(blocks, names)
@@ -35,14 +35,12 @@ def learning_curves(marks: Marks, blocks: pd.DataFrame, ideal: np.ndarray) -> pd
         rows = answered[chosen]
         steps, size = step[rows], step[rows].max() + 1
         ended = np.bincount(marks.lengths[carried & (code == index)] + 1, minlength=size)[:size].cumsum()
-        part = {"n": np.bincount(steps)}
+        part = {"n": np.bincount(steps), "ended": ended}
         for name, values in (("people", marks.right[rows].astype(float)), ("ideal", ideal[rows])):
             known = ~np.isnan(values)
-            with np.errstate(invalid="ignore"):
-                mean = (np.bincount(steps[known], values[known], size) + ended) / (
-                    np.bincount(steps[known], minlength=size) + ended
-                )
-            part[name] = mean if known.any() else np.nan
+            right = np.bincount(steps[known], values[known], size) + ended
+            count = np.bincount(steps[known], minlength=size) + ended
+            part[name] = right / np.where(known.any() & (count > 0), count, np.nan)
         panel = labels["panel"][np.argmax(code == index)]
         key = {
             "panel": panel,

@@ -83,7 +83,7 @@ class Marks:
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """For each `cell`: its `block`, its `stimulus`, and the right `response`, or -1 if that never shows."""
+        """For each `cell`: its `block`, `stimulus` and right `response` (-1 if that never shows)."""
         found = np.full((self.cell.max() + 1, 3), -1)
         found[self.cell, 0], found[self.cell, 1] = self.block, self.stimulus
         if "correct_response" in self.trials:
@@ -116,7 +116,7 @@ class Marks:
         return first
 
     def pairs_of(self, task: Task, names: list[str]) -> np.ndarray:
-        """For these named mappings, [mapping, stimulus] -> response, in this table's indices (-1 if unseen)."""
+        """Named mappings as [mapping, stimulus] -> response, in this table's indices (-1 if unseen)."""
         stimuli = pd.Index(task.stimuli).get_indexer(self.stimuli)
         responses = pd.Index(self.responses).get_indexer(task.responses)
         listed = np.array([task.mappings[name] for name in names], dtype=int).reshape(-1, len(task.stimuli))

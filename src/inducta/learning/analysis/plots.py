@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.learning.analysis.blocks import COMPLETE, EVERYONE
-from inducta.learning.analysis.comparisons import conditions_of
+from inducta.learning.analysis.comparisons import conditions_of, finished
 from inducta.learning.analysis.courses import KINDS, smoothed
 from inducta.report import COLOURS, new_figure
 
@@ -20,15 +20,15 @@ if TYPE_CHECKING:
 
 BLUE, RED, GREY = COLOURS[0], COLOURS[1], COLOURS[6]
 MAX_DOTS = 60
-_MAX_BOXES = 24
-_MAX_PANELS = 8
+MAX_BOXES = 24
+MAX_PANELS = 8
 
 
 def boxes(
     axes: Axes, samples: Mapping[str, np.ndarray], rng: np.random.Generator, colour: str = BLUE
 ) -> None:
     """For each sample, its median, its quartiles and a dot for each value, or for `MAX_DOTS` of them."""
-    samples = {name: values[np.isfinite(values)] for name, values in list(samples.items())[:_MAX_BOXES]}
+    samples = {name: values[np.isfinite(values)] for name, values in list(samples.items())[:MAX_BOXES]}
     filled = {place: values for place, values in enumerate(samples.values()) if len(values)}
     if filled:
         places = np.array(list(filled))
@@ -45,17 +45,15 @@ def boxes(
             markersize=3.5,
             alpha=0.6,
         )
-    labels = [
-        fill(name[:40], 11, break_long_words=False).replace("-", "-\n").replace("\n\n", "\n")
-        for name in samples
-    ]
     if len(samples) > 7:
         axes.set_xticks(
             range(len(samples)), [name[:24] for name in samples], rotation=60, ha="right", fontsize=8
         )
     else:
+        labels = [fill(name[:40], 10, break_long_words=False) for name in samples]
         axes.set_xticks(range(len(samples)), labels, fontsize=8.5)
-    axes.set_xlim(-0.6, len(samples) - 0.4)
+    margin = 0.6 if len(samples) > 2 else 1
+    axes.set_xlim(-margin, len(samples) - 1 + margin)
 
 
 def log_scale(axes: Axes) -> None:
@@ -69,7 +67,7 @@ def log_scale(axes: Axes) -> None:
 
 
 def _by_condition(blocks: pd.DataFrame, measure: str) -> dict[str, np.ndarray]:
-    values = blocks[measure].astype(float).where(blocks["status"] == COMPLETE)
+    values = finished(blocks, measure)
     samples = {name: sample.to_numpy() for name, sample in values.groupby(blocks["condition"])}
     return {name: samples[name] for name in conditions_of(blocks)}
 
@@ -87,7 +85,7 @@ def _panels(count: int, columns: int, **options: object) -> tuple[Figure, Sequen
 def plot_blocks(blocks: pd.DataFrame, measure: str, label: str, seed: int = 0) -> Figure:
     """A measure in each condition, with a panel for each group (the paper's Figs 2 and 8A, B)."""
     rng = np.random.default_rng(seed)
-    groups = list(blocks.groupby("group"))[:_MAX_PANELS]
+    groups = list(blocks.groupby("group"))[:MAX_PANELS]
     figure, panels = _panels(len(groups), 2, sharey=True)
     for axes, (group, own) in zip(panels, groups, strict=True):
         samples = _by_condition(own, measure)
@@ -96,10 +94,7 @@ def plot_blocks(blocks: pd.DataFrame, measure: str, label: str, seed: int = 0) -
         if len(open_ended):
             places = open_ended["condition"].map({name: place for place, name in enumerate(samples)})
             jitter = rng.uniform(-0.16, 0.16, len(places))
-            axes.plot(
-                places + jitter, open_ended[measure], "^", color=RED, fillstyle="none", label="unfinished"
-            )
-            axes.legend(frameon=False, fontsize=8)
+            axes.plot(places + jitter, open_ended[measure], "^", color=RED, fillstyle="none")
         people = own["participant"].nunique()
         axes.set_title(
             f"{'Everyone' if group == EVERYONE else f'Group {group}'} (n = {people:,})", fontsize=10
@@ -128,14 +123,16 @@ def plot_ratios(ratios: pd.DataFrame, label: str, seed: int = 0) -> Figure:
     return figure
 
 
-def plot_curves(curves: pd.DataFrame, who: str = "people") -> Figure:
-    """Learning curves beside the ideal observer's (the paper's Fig. 6), while a tenth of the blocks last."""
+def plot_curves(curves: pd.DataFrame, who: str = "participants") -> Figure:
+    """Learning curves beside the ideal observer's (the paper's Fig. 6)."""
     step = "trial" if "trial" in curves else "presentation"
-    groups = list(curves.groupby("panel", sort=False))[:_MAX_PANELS]
-    figure, panels = _panels(len(groups), 3 if len(groups) in (3, 5, 6) else 4, sharey=True, sharex=True)
+    groups = list(curves.groupby("panel", sort=False))[:MAX_PANELS]
+    figure, panels = _panels(len(groups), 3 if len(groups) in (3, 5, 6) else 4, sharey=True)
     for axes, (title, panel) in zip(panels, groups, strict=True):
         for colour, (name, curve) in zip(COLOURS, panel.groupby("curve", sort=False), strict=False):
-            shown = curve[curve["n"] >= curve["n"].max() / 10]
+            # Without the blocks that have ended, the tail would show only the slowest learners.
+            share = 0.5 if step == "trial" and not curve["ended"].any() else 0.1
+            shown = curve[curve["n"] >= share * curve["n"].max()]
             for column, style in (("people", "-"), ("ideal", "--")):
                 line = shown.dropna(subset=column)
                 values = smoothed(line[column].to_numpy()) if step == "trial" else line[column]
@@ -143,7 +140,6 @@ def plot_curves(curves: pd.DataFrame, who: str = "people") -> Figure:
                 axes.plot(line[step], np.clip(values, 0, 1), style, color=colour, linewidth=1.4, label=label)
         axes.set_title(str(title), fontsize=10)
         axes.set_xlabel(step.capitalize())
-        axes.tick_params(labelbottom=True)
         axes.locator_params("x", integer=True, nbins=5)
     panels[0].plot([], [], "-", color=GREY, label=who)
     if curves["ideal"].notna().any():

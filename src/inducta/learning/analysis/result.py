@@ -83,7 +83,8 @@ class Analysis:
         return self.report._repr_html_()
 
     def __repr__(self) -> str:
-        return f"<Analysis of {self.blocks['participant'].nunique():,} participants, {len(self.blocks):,} blocks>"
+        people = self.blocks["participant"].nunique()
+        return f"<Analysis of {people:,} participants, {len(self.blocks):,} blocks>"
 
 
 def analyze(
@@ -107,8 +108,7 @@ def analyze(
     notes = [*trials.attrs.get("notes", ()), *design.notes]
     warnings = _unfinished(blocks)
     ideal = _ideal_observer(trials, design, jobs, warnings)[marks.rows]
-    expected = marks.per_block(np.where(marks.response >= 0, 1 - ideal, 0))
-    blocks["ideal_errors"] = expected
+    blocks["ideal_errors"] = marks.per_block(np.where(marks.response >= 0, 1 - ideal, 0))
     measure = blocks.attrs["measure"]
     ratios = comparisons.facilitation_ratios(blocks)
     without = comparisons.facilitation_ratios(blocks, "trials_without_forgetting")
@@ -126,7 +126,7 @@ def analyze(
         comparisons.error_tests(blocks),
         notes,
         warnings,
-        list(map(str, trials["source_file"].unique())) if "source_file" in trials else [],
+        [Path(file).name for file in trials["source_file"].unique()] if "source_file" in trials else [],
         seed,
     )
 

@@ -13,7 +13,7 @@ from inducta.report import Section
 _BOXES = "Lines are medians, bands reach from quartile to quartile, and dots are participants"
 
 
-def sections(analysis: Analysis, prefix: str = "", who: str = "people") -> list[Section]:
+def sections(analysis: Analysis, prefix: str = "", who: str = "participants") -> list[Section]:
     """The parts that apply. `prefix` starts each file's name, and `who` says whose trials these are."""
     parts = (_data, _speed, _facilitation, _curves, _errors, _without_forgetting)
     return [section for part in parts if (section := part(analysis, prefix, who)).parts]
@@ -25,7 +25,7 @@ def p_text(p: float) -> str:
 
 def describe_ratios(tests: pd.DataFrame) -> str:
     """The rows of `facilitation_tests`, in words."""
-    return "; ".join(f"{row.comparison} {row.median:.2f} ({p_text(row.p)})" for row in tests.itertuples())
+    return "; ".join(f"{row.comparison} = {row.median:.2f} ({p_text(row.p)})" for row in tests.itertuples())
 
 
 def _dots(analysis: Analysis) -> str:
@@ -41,10 +41,10 @@ def _dots(analysis: Analysis) -> str:
 def _data(analysis: Analysis, prefix: str, who: str) -> Section:
     blocks, section = analysis.blocks, Section("The data")
     section.text(
-        f"Participants: {blocks['participant'].nunique():,} ({who}). Blocks: {len(blocks):,}. "
-        f"Trials: {blocks['trials'].sum():,}, of which {blocks['errors'].sum():,} were errors and "
-        f"{blocks['missed'].sum():,} were missed. Figure and table numbers are those of Braun, Waldert, "
-        "Aertsen, Wolpert & Mehring (2010), PLoS ONE 5(1): e8973."
+        f"{blocks['participant'].nunique():,} {who} did {blocks['trials'].sum():,} trials in "
+        f"{len(blocks):,} blocks, with {blocks['errors'].sum():,} errors and {blocks['missed'].sum():,} "
+        "misses. Figure and table numbers are those of Braun, Waldert, Aertsen, Wolpert & Mehring (2010), "
+        "PLoS ONE 5(1): e8973."
     )
     doubts = [note for note in analysis.notes if note.startswith("Warning")]
     if plain := [note for note in analysis.notes if note not in doubts]:
@@ -58,9 +58,12 @@ def _data(analysis: Analysis, prefix: str, who: str) -> Section:
 def _speed(analysis: Analysis, prefix: str, who: str) -> Section:
     blocks = analysis.blocks
     measure = blocks.attrs["measure"]
-    if measure == "errors":
-        section, label = Section("Errors in each block"), "Errors"
-        section.text("The blocks have a fixed length, so learning is measured by errors in place of trials.")
+    if measure == "error_rate":
+        section, label = Section("Errors in each block"), "Error rate"
+        section.text(
+            "The design, and not only learning, sets these blocks' lengths, so learning is measured by the "
+            "share of responses that were wrong."
+        )
     elif ends_at_criterion(blocks):
         section, label = Section("Trials to criterion"), "Trials to criterion"
         section.text("A block ended once every stimulus had been answered rightly with no error in between.")
@@ -71,8 +74,13 @@ def _speed(analysis: Analysis, prefix: str, who: str) -> Section:
             "this experiment's own. The column criterion_trial says where the paper's was first met."
         )
     figure = plots.plot_blocks(blocks, measure, label, analysis.seed)
-    section.figure(f"{prefix}{measure}-by-block", figure, f"{label} (Fig. 2). {_dots(analysis)}")
     complete = blocks[blocks["status"] == COMPLETE]
+    caption = f"{label} (Fig. 2). {_dots(analysis)}"
+    if len(complete) < len(blocks):
+        caption += " Triangles are unfinished blocks."
+    if blocks["group"].nunique() > plots.MAX_PANELS or blocks["condition"].nunique() > plots.MAX_BOXES:
+        caption += f" Only the first {plots.MAX_PANELS} groups and {plots.MAX_BOXES} conditions are drawn."
+    section.figure(f"{prefix}learning-by-block", figure, caption)
     summary = complete.groupby("condition").agg(
         blocks=("trials", "size"),
         median_trials=("trials", "median"),
@@ -80,28 +88,23 @@ def _speed(analysis: Analysis, prefix: str, who: str) -> Section:
         ideal_observer_errors=("ideal_errors", "mean"),
     )
     summary = summary.loc[[name for name in conditions_of(blocks) if name in summary.index]]
-    caption = (
-        "Finished blocks, and the errors that the ideal observer would expect to make on the same trials."
-    )
+    caption = "Finished blocks, with the errors that the ideal observer would expect on the same trials."
     section.table(f"{prefix}conditions", summary.dropna(axis=1, how="all").reset_index(), caption)
     _tests(section, analysis.tests, conditions_of(blocks), prefix)
     return section
 
 
 def _tests(section: Section, tests: pd.DataFrame, names: list[str], prefix: str) -> None:
+    accuracy = f"Past {MAX_EXACT_PAIRS} pairs, or {MAX_EXACT_VALUES} people in two groups, p is approximate."
     if len(tests):
         section.text(
             "The Wilcoxon tests are two-sided and not corrected for their number. Ties share their mean rank "
-            "and zero differences are left out. "
-            + (
-                "Every p is exact."
-                if tests["exact"].all()
-                else f"Past {MAX_EXACT_PAIRS} pairs, or {MAX_EXACT_VALUES} people in two groups, p is approximate."
-            )
+            f"and zero differences are left out. {'Every p is exact.' if tests['exact'].all() else accuracy}"
         )
     paired = tests[tests["test"] == "signed-rank"]
     for group, own in list(paired.groupby("group"))[:MAX_CROSSED]:
-        caption = f"Signed-rank p between conditions{'' if group == EVERYONE else f', group {group}'} (Tables 1 and 2)."
+        whose = "" if group == EVERYONE else f", group {group}"
+        caption = f"Signed-rank p between conditions{whose} (Tables 1 and 2)."
         if len(names) > MAX_CROSSED:
             section.table("", own[["a", "b", "median_a", "median_b", "p"]], caption)
         else:
@@ -118,7 +121,7 @@ def _tests(section: Section, tests: pd.DataFrame, names: list[str], prefix: str)
 def _facilitation(analysis: Analysis, prefix: str, who: str) -> Section:
     section = Section("Facilitation")
     if len(analysis.ratios):
-        measure = analysis.blocks.attrs["measure"]
+        measure = {"trials": "trials", "error_rate": "error rates"}[analysis.blocks.attrs["measure"]]
         section.text(
             f"A ratio of {measure} below 1 means that the block above the line was learned faster. "
             f"Median ratios: {describe_ratios(analysis.facilitation)}."
@@ -146,7 +149,7 @@ def _curves(analysis: Analysis, prefix: str, who: str) -> Section:
         caption += " Smoothed by a Savitzky–Golay filter of order 1 and length 11. " + (
             "A block that has ended counts as right from then on."
             if ends_at_criterion(blocks)
-            else "Each point averages the blocks that last so long."
+            else "Each point averages the blocks still going, for as long as half of them are."
         )
     section.figure(f"{prefix}curves", plots.plot_curves(curves, who), caption)
     section.table(f"{prefix}curves", curves, "The curves before smoothing.", show=False)
@@ -156,9 +159,9 @@ def _curves(analysis: Analysis, prefix: str, who: str) -> Section:
 def _errors(analysis: Analysis, prefix: str, who: str) -> Section:
     course, section = analysis.error_course, Section("Errors of forgetting")
     section.text(
-        "A repeated error is a wrong response that was already given to that stimulus in the block. A forgotten "
-        "response is a wrong response to a stimulus that was already answered rightly. A trial can be both, and "
-        "an ideal learner makes neither."
+        "A repeated error is a wrong response that was already given to that stimulus in the block. A "
+        "forgotten response is a wrong response to a stimulus that was already answered rightly. A trial can "
+        "be both, and an ideal learner makes neither."
     )
     totals = course.sum()
     if not totals[list(KINDS[1:])].any():
@@ -170,8 +173,8 @@ def _errors(analysis: Analysis, prefix: str, who: str) -> Section:
     )
     if totals["errors_after"]:
         caption += (
-            " An error fits the previous structure if a mapping of the last block's structure has that response; "
-            "where no structure lists that block's mapping, if the response was right there."
+            " An error fits the previous structure if a mapping of the last block's structure has that "
+            "response or, where no structure lists that block's mapping, if the response was right there."
         )
         shares["share_fitting_previous"] = [
             totals[f"{kind}_fitting"] / (totals[f"{kind}_after"] or float("nan")) for kind in KINDS

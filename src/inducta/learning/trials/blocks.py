@@ -16,8 +16,8 @@ def check_participants(trials: pd.DataFrame, notes: list[str]) -> None:
     rounded = ids.isin([name for name in ids.unique() if labels.is_rounded(name)])
     if rounded.any():
         raise InputError(
-            f"{place(trials, rounded)}: The id {ids[rounded.idxmax()]!r} has been rounded by a spreadsheet, so "
-            "different people may share it. Use the original file, or --column participant=NAME."
+            f"{place(trials, rounded)}: The id {ids[rounded.idxmax()]!r} has been rounded by a spreadsheet, "
+            "so different people may share it. Use the original file, or --column participant=NAME."
         )
     if trials["source_file"].nunique() == 1:
         return

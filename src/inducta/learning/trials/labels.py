@@ -22,8 +22,12 @@ _ABBREVIATIONS = {
 
 def each(cells: pd.Series, change: Callable[[str], object], dtype: str = "str") -> pd.Series:
     """Apply a function once to each different cell."""
-    codes, texts = pd.factorize(cells)
-    changed = pd.Series([change(text) for text in texts.tolist()], dtype=dtype).array
+    codes, different = pd.factorize(cells.array)
+    texts = different.tolist()
+    results = list(map(change, texts))
+    if dtype == cells.dtype and results == texts:
+        return cells
+    changed = pd.Series(results, dtype=dtype).array
     return pd.Series(changed.take(codes, allow_fill=bool((codes < 0).any())), cells.index, name=cells.name)
 
 

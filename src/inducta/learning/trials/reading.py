@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -21,7 +22,7 @@ from inducta.learning.trials.scoring import score
 from inducta.learning.trials.sources import list_files
 from inducta.tables import MISSING, EmptyTableError, read_table
 
-TrialSource = PathLike | Iterable[PathLike] | pd.DataFrame
+TrialSource: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 _REQUIRED = ("participant", "block", "stimulus", "response", "correct")
 _SOURCE = ["source_file", "source_row"]
 
@@ -86,10 +87,10 @@ def as_trials(trials: TrialSource, task: TaskLike | None = None) -> pd.DataFrame
     """A trial table: the frame itself if `read_trials` or `simulate` made it, or else `read_trials` of it."""
     if isinstance(trials, pd.DataFrame) and _is_clean(trials):
         return trials
-    trials = read_trials(trials, task=task)
-    if not trials["correct"].count():
-        raise InputError(f"{trials['source_file'][0]}: No trial has a response. Try --column response=NAME.")
-    return trials
+    table = read_trials(trials, task=task)
+    if not table["correct"].count():
+        raise InputError(f"{table['source_file'][0]}: No trial has a response. Try --column response=NAME.")
+    return table
 
 
 def _is_clean(frame: pd.DataFrame) -> bool:
@@ -108,8 +109,8 @@ def _is_clean(frame: pd.DataFrame) -> bool:
 
 
 def _texts(values: object) -> list[str]:
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return [str(value).strip() for value in (values if several else [values]) if value is not None]  # type: ignore[attr-defined]
+    items = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return [str(item).strip() for item in items if item is not None]
 
 
 def _gather(
@@ -143,12 +144,14 @@ def _gather(
                 parts.append(rows)
                 notes += found if len(rows) else [f"{file.path} has no trials that meet the conditions."]
     if not parts:
-        raise max((error for _, error in skipped), key=lambda error: len(str(error).split(", ")))
+        raise skipped[-1][1]
     if skipped:
         names = ", ".join(path.name for path, _ in skipped[:10]) + (", ..." if len(skipped) > 10 else "")
         notes.append(f"Files that hold no trials were left out ({len(skipped):,}): {names}.")
+    conditions = " and ".join(f"{column}={','.join(values)}" for column, values in where.items())
+    if where:
+        notes.insert(0, f"Only rows with {conditions} were kept.")
     if not any(map(len, parts)):
-        conditions = " and ".join(f"{name}={','.join(values)}" for name, values in where.items())
         raise InputError(f"{name}: No row is a trial{f' with {conditions}' if where else ''}.")
     return pd.concat([rows for rows in parts if len(rows)], ignore_index=True), notes
 

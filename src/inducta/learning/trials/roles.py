@@ -88,7 +88,7 @@ def assign(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
                 found[role] = free[0]
 
     lacking = {role: name for role, name in chosen.items() if role not in found}
-    lacking |= {role: role for role in ("stimulus", "response") if role not in found | chosen}
+    lacking |= {role: role for role in ("stimulus", "response") if role not in {*found, *chosen}}
     if not {"correct", "correct_response"} & {*found, *chosen}:
         lacking["correct"] = "correct"
     for role, name in lacking.items():

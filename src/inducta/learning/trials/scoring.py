@@ -77,7 +77,7 @@ def score(trials: pd.DataFrame, missing: Sequence[str], keys: Sequence[str], not
 def _missed(
     trials: pd.DataFrame, scores: pd.Series, missing: Sequence[str], keys: Sequence[str]
 ) -> pd.Series:
-    """The trials whose response or time says that there was no response."""
+    """The trials whose response or time says that there was no response. Other trials lose coded times."""
     response = trials["response"]
     right = (scores == 1) | (scores.isna() & (response == trials.get("correct_response", None)))
     timed_out = trials.pop("timed_out").fillna(False).astype(bool) if "timed_out" in trials else right & False
@@ -90,7 +90,13 @@ def _missed(
         real |= {"-1"} if set(response.unique()) <= {"-1", "1", *MISSING} else set()
     no_response = (_NO_RESPONSE - real - {key.lower() for key in keys}) | set(missing)
     silent = each(response, lambda text: text.lower() in no_response, "bool")
-    return silent | (timed_out & ~right & ~response.isin(real))
+    if not timed_out.any():
+        return silent
+    # A time that right answers often have too means "not recorded".
+    often = right.astype(float).where(timed_out & ~silent).groupby(trials["source_file"]).transform("mean")
+    missed = silent | (timed_out & ~right & ~response.isin(real) & (often < 0.2))
+    trials["rt"] = trials["rt"].mask(timed_out & ~missed)
+    return missed
 
 
 def _minus_one_misses(trials: pd.DataFrame, scores: pd.Series, response: pd.Series) -> pd.Series:
