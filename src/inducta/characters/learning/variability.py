@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from inducta import progress
+from inducta.characters.model.layout import frame_of
 from inducta.characters.model.library import Library
 from inducta.characters.model.program import Program
 from inducta.characters.model.splines import CURVE, basis, fit_spline, lengths, resample
@@ -49,6 +50,20 @@ def learn_variability(characters: list[list[Program]], library: Library, rng: np
             library = _em_step(pairs, library)
             advance(1)
     return library
+
+
+def learn_frames(characters: list[list[Program]], library: Library) -> Library:
+    """The library with the regression of one person's frame on another's, fitted without the wildest tenth."""
+    frames = [np.array([frame_of(program.controls) for program in each]) for each in characters if each[1:]]
+    if sum(map(len, frames)) < 20:
+        return library
+    given = np.pad(np.concatenate(frames), ((0, 0), (0, 1)), constant_values=1)
+    other = np.concatenate([np.roll(each, 1, axis=0) for each in frames])
+    mean = np.linalg.lstsq(given, other)[0]
+    misses = other - given @ mean
+    oddness = (misses**2 / (misses.var(axis=0) + 1e-9)).sum(axis=1)
+    covariance = np.cov(misses[oddness <= np.quantile(oddness, 0.9)].T) + 1e-4 * np.eye(4)
+    return replace(library, frame_mean=mean, frame_covariance=covariance)
 
 
 def _observe(program: Program, token: np.ndarray, library: Library) -> Pair:

@@ -42,7 +42,7 @@ def sample_image(
     return np.random.default_rng(seed).random((SIZE, SIZE)) < probabilities(strokes, blur, noise)
 
 
-def log_likelihood(controls: np.ndarray, ink: np.ndarray, blur: float = SHARP, noise: float = CLEAN) -> float:
+def score_image(controls: np.ndarray, ink: np.ndarray, blur: float = SHARP, noise: float = CLEAN) -> float:
     """log P(image | sub-strokes), for control points (m, 5, 2) and a boolean image."""
     ends = len(CURVE) * np.arange(1, len(controls) + 1)
     painted = _paint(_distances((CURVE @ controls).reshape(-1, 2), ends), float(blur))

@@ -19,6 +19,7 @@ LESIONS = ("learning-to-learn", "compositionality")
 MOST_PARTS = 64  # strokes in a character and sub-strokes in a stroke; more score as this many
 GRID = 25  # cells along each side of the map of starting points
 STYLES = 6  # of writers: three degrees of roughness at two speeds
+_STEADINESS = 1.5
 _MOST_BYTES = 200_000_000  # of a library, unpacked
 
 # Each array's shape, in which a letter is any one size, and what its values must be.
@@ -43,6 +44,9 @@ _ARRAYS: dict[str, tuple[tuple[int | str, ...], str]] = {
     "shape_pull": ((), "numbers"),
     "warp_mean": ((5, 20), "numbers"),
     "warp_covariance": ((20, 20), "covariances"),
+    "frame_mean": ((5, 4), "numbers"),
+    "frame_covariance": ((4, 4), "covariances"),
+    "layouts": (("L", 8), "numbers"),
     "step_codes": (("S",), "rising whole numbers"),
     "step_counts": (("S",), "whole numbers"),
     "writers": (("W", 2), "styles and spacings"),
@@ -67,6 +71,9 @@ class Library:
         Where an independent first, second or later stroke begins: a grid over the canvas, row by row.
     drift_sd, start_sd, spot_sd, scale_sd, turn_sd, shape_sd, joint_sd, shape_pull, warp_mean, warp_covariance
         How a token differs from its type. See `inducta.characters.model.tokens`.
+    frame_mean, frame_covariance, layouts
+        The regression of one person's frame on another's for the same character, and a sample of real
+        characters' layouts. See `inducta.characters.model.layout`.
     step_codes, step_counts, writers
         How the hand follows a curve. See `inducta.characters.model.hand`.
     classifier
@@ -93,6 +100,9 @@ class Library:
     shape_pull: float
     warp_mean: np.ndarray
     warp_covariance: np.ndarray
+    frame_mean: np.ndarray
+    frame_covariance: np.ndarray
+    layouts: np.ndarray
     step_codes: np.ndarray
     step_counts: np.ndarray
     writers: np.ndarray
@@ -112,8 +122,11 @@ class Library:
 
     @cached_property
     def step_totals(self) -> np.ndarray:
-        """How many steps were counted before each of `step_codes`, and then in all."""
-        return np.concatenate([[0], np.cumsum(self.step_counts, dtype=np.int64)])
+        """The weight of all the steps before each of `step_codes`, and then in all.
+
+        The counts pool many writers, and any one is steadier than the pool, so they are sharpened.
+        """
+        return np.concatenate([[0], np.cumsum(self.step_counts**_STEADINESS)])
 
     @classmethod
     def untaught(cls) -> "Library":
@@ -140,6 +153,9 @@ class Library:
             shape_pull=0.0,
             warp_mean=np.zeros((5, 20)),
             warp_covariance=1e-6 * np.eye(20),
+            frame_mean=np.eye(5, 4),
+            frame_covariance=1e-6 * np.eye(4),
+            layouts=np.array([[52, 52, 4.2, 4.2, 5.2, 0, 0, 0]]),  # a middling character
             step_codes=np.zeros(0, np.int32),
             step_counts=np.zeros(0, np.int32),
             writers=np.array([[0.0, 1.0]]),
@@ -245,9 +261,10 @@ def _checked(arrays: dict[str, np.ndarray]) -> Library:
     if arrays["format"].tolist() != FORMAT:
         raise ValueError(f"it has format {arrays['format']}, and this Inducta reads format {FORMAT}.")
     values: dict[str, Any] = {}
-    letters = {"K": arrays["first"].size, "S": arrays["step_codes"].size, "W": arrays["writers"].size // 2}
+    letters: dict[str, int] = {}
     for name, (sizes, kind) in _ARRAYS.items():
-        shape = tuple(letters[size] if isinstance(size, str) else size for size in sizes)
+        rows = len(np.atleast_1d(arrays[name]))
+        shape = tuple(letters.setdefault(size, rows) if isinstance(size, str) else size for size in sizes)
         if arrays[name].shape != shape or not _holds(arrays[name], kind):
             raise ValueError(f"{name!r} should be {kind} in an array of shape {shape}.")
         value = arrays[name] if "whole" in kind else arrays[name].astype(float)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inducta.characters.model.ink import log_likelihood
+from inducta.characters.model.ink import score_image
 from inducta.characters.model.library import Library
 from inducta.characters.model.prior import explain, score_counts, score_program, score_strokes
 from inducta.characters.model.program import Parse
@@ -30,7 +30,7 @@ def parse_ink(ink: np.ndarray, library: Library, keep: int = 5, seed: int = 0) -
     for strokes in candidates:
         counts = np.array([len(stroke) for stroke in strokes])
         program = explain(refine(np.concatenate(strokes), counts, outline), counts, library)
-        fit = log_likelihood(program.controls, ink, BLUR, NOISE)
+        fit = score_image(program.controls, ink, BLUR, NOISE)
         parses.append(Parse(program, score_program(program, library), fit))
     return sorted(parses, key=lambda parse: -parse.score)
 

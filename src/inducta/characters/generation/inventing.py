@@ -1,0 +1,162 @@
+"""New characters, in the style of an alphabet or of none (Lake et al. 2015).
+
+Stroke counts, strokes, sub-strokes and placings each get a Dirichlet process whose base is the library's
+prior and whose observations are the parsed examples: an item is reused in proportion to how often it was
+seen, or drawn afresh in proportion to α. Of many such programs, the one whose layout is most like a real
+character's is drawn.
+"""
+
+from collections.abc import Iterable
+from os import PathLike as OsPath
+from pathlib import Path
+
+import numpy as np
+
+from inducta.characters.generation.drawings import Drawings, check_count
+from inducta.characters.images import Picture, pictures_in, read_image
+from inducta.characters.model.hand import perform, run_ends
+from inducta.characters.model.ink import SIZE, render
+from inducta.characters.model.layout import frame_of, is_blot, layout_of, reframe
+from inducta.characters.model.library import Library, load_library
+from inducta.characters.model.prior import Draft, draw, sample_position, sample_stroke
+from inducta.characters.model.program import Program, shapes_of
+from inducta.characters.model.splines import resample
+from inducta.characters.parsing.search import parse_ink
+from inducta.errors import InputError
+from inducta.files import PathLike
+from inducta.parallel import spread
+
+MOST_EXAMPLES = 500
+_CONCENTRATION = 0.5  # α
+_CANDIDATES = 40
+_NOVELTY = 0.17  # the least distance from any example, in units of a character's radius
+# How much a difference matters in each number of a layout, after the centre.
+_TOLERANCE = np.array([0.2, 0.2, 0.2, 0.025, 0.04, 0.3])
+
+Stroke = tuple[np.ndarray, np.ndarray]  # primitives and shapes
+
+
+class Alphabet:
+    """The prior over programs, once some characters of an alphabet have been seen."""
+
+    def __init__(self, programs: list[Program], library: Library) -> None:
+        self.library = library
+        self._counts = [len(program.counts) for program in programs]
+        self._strokes: list[Stroke] = []
+        self._placings: list[list[tuple[int, np.ndarray, float]]] = []
+        for program in programs:
+            parts = (
+                np.split(each, program.firsts[1:])
+                for each in (program.primitives, shapes_of(program.controls))
+            )
+            self._strokes += zip(*parts, strict=True)
+            starts = program.controls[program.firsts, 0]
+            self._placings.append(list(zip(program.relations, starts, program.spots, strict=True)))
+        self._firsts = np.cumsum([0, *self._counts])
+        self._outlines = [_outline(program.strokes(3.0)) for program in programs]
+        self._layouts = np.array([layout_of(program.controls) for program in programs]).reshape(-1, 8)
+
+    def sample_program(self, rng: np.random.Generator, concentration: float = _CONCENTRATION) -> Program:
+        """A program that may reuse the examples' parts."""
+
+        def reused(seen: int) -> bool:
+            return rng.random() * (seen + concentration) < seen
+
+        library, draft, known = self.library, Draft(self.library, rng), len(self._counts)
+        count = rng.choice(self._counts) if reused(known) else draw(library.stroke_counts, rng) + 1
+        unused = list(rng.permutation(len(self._strokes)))
+        for place in range(count):
+            if unused and reused(len(self._strokes)):
+                index = unused.pop()
+                example = np.searchsorted(self._firsts, index, "right") - 1
+                relation, position, spot = self._placings[example][index - self._firsts[example]]
+                stroke = self._strokes[index]
+                if library.lesion != "compositionality" and rng.random() < 1 / count**2:
+                    stroke = self._spliced(stroke, rng)
+                if place and index == self._firsts[example]:  # it came first, so its relation says nothing
+                    relation = rng.choice(
+                        [r for placings in self._placings for r, _, _ in placings[1:]] or [0]
+                    )
+                    spot = rng.random()
+                draft.add(*stroke, relation, position, spot)
+            else:
+                position = sample_position(place, library, rng)
+                draft.add(*sample_stroke(count, library, rng), draw(library.relations, rng), position)
+        return draft.program()
+
+    def _spliced(self, stroke: Stroke, rng: np.random.Generator) -> Stroke:
+        """The first sub-strokes of a stroke, and then the last ones of another."""
+        other = self._strokes[rng.integers(len(self._strokes))]
+        head, tail = rng.integers(1, max(len(stroke[0]), 2)), rng.integers(len(other[0]))
+        return np.r_[stroke[0][:head], other[0][tail:]], np.r_[stroke[1][:head], other[1][tail:]]
+
+    def invent(self, rng: np.random.Generator) -> list[np.ndarray]:
+        """The pen paths of a new character that is on the canvas, is no blot and copies no example."""
+        layouts = self._layouts if len(self._layouts) else self.library.layouts
+        for attempt in range(200):
+            target = layouts[rng.integers(len(layouts))]
+            candidates = []
+            for _ in range(_CANDIDATES):
+                program = self.sample_program(rng, _CONCENTRATION * 2.0**attempt)
+                size = frame_of(program.controls)[2:]
+                growth = np.clip((target[2:4] - size).mean() if attempt < 5 else 4 - size.max(), -0.3, 0.3)
+                controls = reframe(program.controls, np.r_[target[:2], size + growth])
+                misfit = (((layout_of(controls) - target)[2:] / _TOLERANCE) ** 2).sum()
+                candidates.append((misfit, controls, program.counts))
+            for _, controls, counts in sorted(candidates, key=lambda each: each[0]):
+                strokes = perform(controls, counts, run_ends(controls, counts), self.library, rng)
+                inside = np.abs(np.concatenate(strokes) - (SIZE - 1) / 2).max() < SIZE / 2 - 4
+                if inside and self._is_new(strokes) and not is_blot(render(strokes)):
+                    return strokes
+        raise InputError("This library draws nothing but blots. Learn it from more drawings.")
+
+    def _is_new(self, strokes: list[np.ndarray]) -> bool:
+        points = _outline([resample(stroke, 3.0) for stroke in strokes])
+        gaps = (np.abs(points[:, None] - outline) for outline in self._outlines)
+        return all(max(gap.min(axis=0).mean(), gap.min(axis=1).mean()) > _NOVELTY for gap in gaps)
+
+
+def _outline(strokes: list[np.ndarray]) -> np.ndarray:
+    """A drawing's points as complex numbers, with its place, size and proportions taken out."""
+    points = np.concatenate(strokes)
+    return (points - points.mean(axis=0)) / np.sqrt(2 * points.var(axis=0) + 50) @ np.array([1, 1j])
+
+
+def invent(
+    examples: PathLike | Iterable[Picture] | None = None,
+    count: int = 9,
+    *,
+    library: PathLike | Library | None = None,
+    lesion: str | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Drawings:
+    """Invent `count` characters: in the style of `examples` (images, or folders of them), or else freely."""
+    check_count(count)
+    loaded = load_library(library, lesion)
+    inks = [] if examples is None else [read_image(picture) for picture in _pictures(examples)]
+    programs = spread(
+        lambda ink: parse_ink(ink, loaded, 3, seed)[0].program, inks, jobs=jobs, label="Parsing"
+    )
+    alphabet = Alphabet(list(programs), loaded)
+    streams = np.random.default_rng(seed).spawn(count)
+    strokes = list(
+        spread(alphabet.invent, streams, jobs=jobs if count > 100 else 1, processes=True, label="Inventing")
+    )
+    return Drawings(strokes, np.array([render(drawing) for drawing in strokes]), inks)
+
+
+def _pictures(examples: PathLike | Iterable[Picture]) -> list[Picture]:
+    pictures: list[Picture] = []
+    for example in [examples] if isinstance(examples, str | OsPath) else examples:
+        if isinstance(example, str | OsPath) and Path(example).is_dir():
+            # An alphabet of Omniglot's has a folder for each character, and one drawing of each will do.
+            within = [pictures_in(folder) for folder in sorted(Path(example).iterdir()) if folder.is_dir()]
+            if not (found := pictures_in(example) or [files[0] for files in within if files]):
+                raise InputError(f"{example} holds no images.")
+            pictures += found
+        else:
+            pictures.append(example)
+    if len(pictures) > MOST_EXAMPLES:
+        raise InputError(f"There are {len(pictures):,} examples, and the limit is {MOST_EXAMPLES}.")
+    return pictures

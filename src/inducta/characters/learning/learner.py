@@ -1,0 +1,101 @@
+"""`learn`: from pen data to a whole library."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from inducta import datasets
+from inducta.characters import omniglot
+from inducta.characters.learning.movement import learn_hand
+from inducta.characters.learning.structure import Curves, learn_structure
+from inducta.characters.learning.variability import learn_frames, learn_variability
+from inducta.characters.model.ink import SIZE, render
+from inducta.characters.model.layout import layout_of
+from inducta.characters.model.library import SHIPPED, Library
+from inducta.characters.model.splines import lengths, resample, segment
+from inducta.characters.pen import Drawing, read_drawings
+from inducta.errors import InputError
+from inducta.files import PathLike
+from inducta.parallel import spread
+
+FEWEST_DRAWINGS = 20
+_LONGEST = 50 * SIZE  # pixels of path in one drawing
+_LAYOUTS = 500
+
+
+def learn(
+    source: PathLike | None = None,
+    *,
+    alphabets: Iterable[str] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Library:
+    """Learn a library from people's pen movements, and then the classifier's weights from their images.
+
+    Parameters
+    ----------
+    source
+        A folder or zip file of ``alphabet/character/drawing.txt`` in Omniglot's format, with several people's
+        drawings of each character. By default, Omniglot's background set.
+    alphabets
+        The alphabets to learn from. By default all of a `source`, or all of Omniglot's but `omniglot.TEST`.
+    """
+    from inducta.characters.classification.training import learn_classifier
+
+    if source is None:
+        alphabets = tuple(alphabets or omniglot.LEARNING + omniglot.DEVELOPMENT)
+    drawings = pen_data(source, alphabets)
+    library = learn_programs(drawings, seed=seed, jobs=jobs)
+    if source is None:
+        images = omniglot.background(library.alphabets)
+        library = replace(library, notice=SHIPPED.with_name("omniglot-notice.txt").read_text("utf-8"))
+    else:
+        ink = np.array([render(drawing.strokes) for drawing in drawings])
+        images = omniglot.Images.named(ink, [drawing.name for drawing in drawings])[ink.any(axis=(1, 2))]
+    return replace(library, classifier=learn_classifier(images, library, seed=seed, jobs=jobs))
+
+
+def pen_data(source: PathLike | None, alphabets: Iterable[str] | None) -> list[Drawing]:
+    """The drawings in `source`, or else Omniglot's. Those made on another canvas are all scaled to this one."""
+    drawings = read_drawings(
+        datasets.fetch("strokes_background.zip") if source is None else source, alphabets
+    )
+    points = [np.concatenate(drawing.strokes) for drawing in drawings]
+    low = np.quantile([each.min(axis=0) for each in points], 0.05, axis=0)
+    high = np.quantile([each.max(axis=0) for each in points], 0.95, axis=0)
+    if low.min() >= 0 and high.max() <= SIZE and (high - low).max() > SIZE / 3:
+        return drawings
+    scale = 0.85 * SIZE / max((high - low).max(), 1e-9)
+    return [
+        Drawing(drawing.name, [(stroke - (low + high) / 2) * scale + SIZE / 2 for stroke in drawing.strokes])
+        for drawing in drawings
+    ]
+
+
+def learn_programs(drawings: list[Drawing], *, seed: int = 0, jobs: int | None = None) -> Library:
+    """The generative model's part of a library, from drawings that are sorted by name."""
+    if len(drawings) < FEWEST_DRAWINGS:
+        raise InputError(f"Learning needs at least {FEWEST_DRAWINGS} drawings, and found {len(drawings)}.")
+    rng = np.random.default_rng(seed)
+    library, programs = learn_structure(
+        list(spread(_curves, drawings, jobs=jobs, label="Fitting splines")), rng
+    )
+    characters = [
+        [program for _, program in group]
+        for _, group in groupby(zip(drawings, programs, strict=True), lambda pair: pair[0].character)
+    ]
+    library = learn_frames(characters, learn_variability(characters, library, rng))
+    library = learn_hand([drawing.strokes for drawing in drawings], programs, library, rng)
+    layouts = np.array([layout_of(programs[i].controls) for i in rng.permutation(len(programs))[:_LAYOUTS]])
+    return replace(
+        library, layouts=layouts, alphabets=tuple(sorted({drawing.alphabet for drawing in drawings}))
+    )
+
+
+def _curves(drawing: Drawing) -> Curves:
+    if sum(lengths(stroke) + 10 for stroke in drawing.strokes) > _LONGEST:
+        raise InputError(f"{drawing.name} is over 50 canvases long. Is it on the same scale as the others?")
+    strokes = [segment(resample(stroke))[0] for stroke in drawing.strokes]
+    return np.concatenate(strokes), np.array([len(stroke) for stroke in strokes])
