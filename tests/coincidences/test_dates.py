@@ -88,6 +88,22 @@ def test_own_sets_with_ranges_and_priors(cli, tmp_path):
     assert "&lt;b&gt;" in dates(["4 Jul"], sets=tmp_path / "sets.csv")._repr_html_()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date\nMarch 12, 1990\nMarch 12, 1985\n",
+        "Our birthdays\n\nDate\r\n12 March\r\n\r\n12th March\r\n",
+        "date\n1990,193\n1985,193\n",
+        "date\n32944\n3/12/1985 10:30 PM\n1985-03-12\n3/25/1985\n",
+    ],
+)
+def test_files_of_one_column(tmp_path, text):
+    (tmp_path / "dates.csv").write_text(text, newline="")
+    result = dates(tmp_path / "dates.csv")
+    assert result.regularities["set"][0] == "12 March"
+    assert result.n == sum(line[-1:].isdigit() or line.endswith("March") for line in text.splitlines())
+
+
 def test_many_dates_stay_finite():
     assert dates(pd.Series(["3 Aug"] * 50_000)).log_bayes_factor == pytest.approx(
         50_000 * log(365) - log(50_001 * 1138) + log(365 / 364)

@@ -141,6 +141,12 @@ def test_every_one_of_several_equal_clusters_counts():
     assert space(piles, WINDOW, truncated=False).log_bayes_factor == pytest.approx(expected, abs=0.03)
 
 
+def test_a_thin_line_through_distant_clumps_is_found():
+    clumps = np.random.default_rng(32).uniform(-5, 5, (12, 2))
+    membership = space(np.repeat(clumps, 20, axis=0), WINDOW).points["p_cluster"][::20]
+    assert np.flatnonzero(membership > 0.5).tolist() == [0, 2, 6, 10, 11]
+
+
 def test_units_row_order_and_workers_change_nothing():
     points = pattern(300, (40, (1, -2), 0.4))
     plain = space(points, WINDOW, jobs=1)

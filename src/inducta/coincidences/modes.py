@@ -1,19 +1,17 @@
-"""Finding every cluster that could matter: a scan at several scales, a few EM steps, then Newton's method.
+"""Finding every cluster that could matter: from the peaks of a scan, a few EM steps, then Newton's method.
 
 Nothing here is random, so no seed can miss a cluster that another finds.
 """
 
 from dataclasses import dataclass
-from functools import cache
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inducta.coincidences.cluster import AREA, HALF, Array, ClusterModel, to_states
+from inducta.coincidences.scan import scan
 
-_ROUND_SDS, _LONG_SD = (0.12, 0.25, 0.5, 1.0, 2.0), 2.0
-_STARTS_PER_SHAPE, _MOST_STARTS = 4, 400
 _EM_STEPS, _NEWTON_STEPS = 8, 80
 _STEP_LENGTHS = np.array([0, 0.003, 0.03, 0.15, 0.5, 1, 2])
 # A mode this many log units below the best adds nothing to the Bayes factor.
@@ -35,62 +33,13 @@ class Modes:
 
 
 def find_modes(model: ClusterModel) -> Modes:
-    return climb(model, _expectation_maximisation(model, *_scan(model.points)))
+    return climb(model, _expectation_maximisation(model, scan(model.points)))
 
 
-@cache
-def _templates(bins: int) -> tuple[Array, Array, Array]:
-    """Round and long clusters: their covariances, their Fourier transforms, and what chance gives them."""
-    width = 2 * HALF / bins
-    shapes = [(sd, sd, 0.0) for sd in _ROUND_SDS if sd > width / 2]
-    turns = np.arange(0, np.pi, np.pi / (8 if bins < 50 else 16))
-    along, across, angle = np.array(shapes + [(_LONG_SD, 0.8 * width, turn) for turn in turns]).T
-    cos, sin, excess = np.cos(angle), np.sin(angle), along**2 - across**2
-    covariances = np.array([across**2 + excess * cos**2, excess * cos * sin, across**2 + excess * sin**2])
-    xx, xy, yy = covariances[..., None, None]
-    y = np.fft.fftfreq(2 * bins, 1 / (4 * HALF))
-    x = y[:, None]
-    spectra = np.fft.rfft2(np.exp(-(yy * x * x - 2 * xy * x * y + xx * y * y) / (2 * (xx * yy - xy**2)))).real
-    return covariances, spectra, _smooth(np.full((bins, bins), bins**-2.0), spectra)
-
-
-def _smooth(grid: Array, spectra: Array) -> Array:
-    bins = len(grid)
-    return np.fft.irfft2(np.fft.rfft2(grid, (2 * bins, 2 * bins)) * spectra)[:, :bins, :bins]
-
-
-def _scan(points: Array) -> tuple[Array, Array, Array]:
-    """The shares, centres and covariances of clusters at the peaks of a smoothed scan statistic."""
-    n = len(points)
-    bins = 24 if n <= 300 else 72
-    width = 2 * HALF / bins
-    cells = np.minimum((points + HALF) / width, bins - 1).astype(int)
-    counts = np.bincount(cells @ [bins, 1], minlength=bins**2).reshape(bins, bins)
-    grid = (np.arange(bins) + 0.5) * width - HALF
-    covariances, spectra, expected = _templates(bins)
-    seen = np.clip(_smooth(counts / n, spectra), expected, 1 - 1e-9)
-    score = n * (seen * np.log(seen / expected) + (1 - seen) * np.log((1 - seen) / (1 - expected)))
-
-    padded = np.zeros((len(score), bins + 2, bins + 2))
-    padded[:, 1:-1, 1:-1] = score
-    across = np.maximum(np.maximum(padded[:, 2:], padded[:, :-2]), padded[:, 1:-1])
-    around = np.maximum(np.maximum(across[..., 2:], across[..., :-2]), across[..., 1:-1])
-    peaks = np.where(score == around, score, 0).reshape(len(score), -1)
-    leaders = np.sort(peaks, axis=1)[:, -_STARTS_PER_SHAPE, None]
-    rivals = peaks > np.maximum(peaks.max(axis=1, keepdims=True) / 3, max(2, peaks.max() / 12))
-    priority = np.where(peaks >= leaders, peaks * 1e6, peaks * rivals).ravel()
-    chosen = np.flatnonzero(priority > 1e-3)
-    chosen = chosen[np.argsort(-priority[chosen], kind="stable")[:_MOST_STARTS]]
-    level, i, j = np.unravel_index(chosen, score.shape)
-    share = np.clip(2 * (seen - expected)[level, i, j], 0.5 / (n + 1), 0.9)
-    # The last start is a cluster that holds everything.
-    return np.append(share, 0.9), np.c_[[grid[i], grid[j]], [0, 0]], np.c_[covariances[:, level], [9, 0, 9]]
-
-
-def _expectation_maximisation(model: ClusterModel, share: Array, centre: Array, covariance: Array) -> Array:
+def _expectation_maximisation(model: ClusterModel, candidates: Array) -> Array:
     """The states (rows) that EM reaches under the untruncated model, which has closed-form steps."""
     n = len(model.points)
-    (x, y), (xx, xy, yy) = centre, covariance
+    share, x, y, xx, xy, yy = candidates
     for _ in range(_EM_STEPS):
         determinant = xx * yy - xy**2
         a, b, c = yy / determinant, -xy / determinant, xx / determinant
