@@ -1,0 +1,182 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageOps
+from scipy.spatial.distance import cdist
+
+from inducta.characters import load_library, omniglot, render
+from inducta.characters.classification import Classifier, benchmark, classify, hausdorff, maps, residuals
+from inducta.characters.classification.alignment import STILL, align, displaced
+from inducta.characters.classification.benchmarking import open_episodes
+from inducta.characters.classification.figures import MODES, outline, pliable
+from inducta.characters.classification.networks import Pass, initial
+from inducta.characters.classification.training import learn_classifier
+from inducta.errors import InputError
+
+LETTERS = {
+    "L": [[(0, 0), (0, 4), (3, 4)]],
+    "T": [[(0, 0), (4, 0)], [(2, 0), (2, 4)]],
+    "E": [[(3, 0), (0, 0), (0, 4), (3, 4)], [(0, 2), (2.5, 2)]],
+    "F": [[(3, 0), (0, 0), (0, 4)], [(0, 2), (2.5, 2)]],
+    "N": [[(0, 4), (0, 0), (3, 4), (3, 0)]],
+    "Z": [[(0, 0), (3, 0), (0, 4), (3, 4)]],
+    "A": [[(0, 4), (2, 0), (4, 4)], [(0.8, 2.5), (3.2, 2.5)]],
+    "X": [[(0, 0), (3, 4)], [(3, 0), (0, 4)]],
+    "P": [[(0, 4), (0, 0), (3, 0.3), (3, 1.8), (0, 2)]],
+}
+
+
+def written(letter, hand):
+    """A letter in one of many hands, each with its own size, slant and wobble."""
+    rng = np.random.default_rng([hand, ord(letter)])
+    slant = 14 * np.eye(2) + rng.normal(0, 1.2, (2, 2))
+    corners = [
+        (np.array(stroke) - 2) @ slant + 52 + rng.normal(0, 1, (len(stroke), 2)) for stroke in LETTERS[letter]
+    ]
+    return render([np.linspace(line[:-1], line[1:], 80, axis=1).reshape(-1, 2) for line in corners])
+
+
+EXAMPLES = {letter: written(letter, 0) for letter in LETTERS}
+TESTS = [written(letter, 1) for letter in LETTERS]
+
+
+@given(st.integers(0, 1000))
+def test_alignment_finds_a_known_displacement(seed):
+    figure = pliable(outline(EXAMPLES["A"]))
+    moved = displaced(figure, 0.5 * np.random.default_rng(seed).standard_normal((2, MODES), "f4"))
+    found = displaced(figure, align(figure, figure._replace(points=moved)))
+    assert np.linalg.norm((found - moved)[:2], axis=0).mean() < 0.08
+
+
+@pytest.mark.parametrize("network", ["embedding", "overlay", "residuals"])
+def test_gradients_match_finite_differences(network):
+    rng = np.random.default_rng(0)
+    figures = [pliable(outline(ink)) for ink in TESTS[:3]]
+    drawn = [maps.draw(figure, STILL, maps.TURNS[0]) + rng.random((24, 24, 6), "f4") for figure in figures]
+    shapes, run = {
+        "embedding": (maps.EMBEDDING, lambda net: maps.embed(net, drawn)),
+        "overlay": (maps.OVERLAY, lambda net: maps.judge_overlay(net, drawn, drawn[::-1])[:, None]),
+        "residuals": (
+            residuals.SHAPES,
+            lambda net: residuals.judge(net, [residuals.refit(figures[0], each) for each in figures])[
+                :, None
+            ],
+        ),
+    }[network]
+    net = Pass(weights := initial(shapes, rng))
+    slope = rng.normal(size=run(net).shape)
+    for name, gradient in net.backward(slope).items():
+        step = 1e-3 * gradient / np.linalg.norm(gradient)
+        up, down = (
+            np.sum(slope * run(Pass(weights | {name: weights[name] + sign * step}))) for sign in (1, -1)
+        )
+        assert (up - down) / 2e-3 == pytest.approx(np.linalg.norm(gradient), rel=0.05)
+
+
+@pytest.mark.parametrize("method", ["default", "programs"])
+def test_letters_are_recognised_in_another_hand(method):
+    table = classify(TESTS, EXAMPLES, method=method)
+    assert list(table["label"]) == list(LETTERS)
+    assert table["probability"].min() > 0.5
+
+
+@pytest.mark.parametrize("lesion", ["learning-to-learn", "compositionality"])
+def test_a_lesion_changes_the_scores(lesion):
+    whole, cut = (
+        Classifier(EXAMPLES, method="programs", lesion=each).probabilities(TESTS) for each in (None, lesion)
+    )
+    assert not np.allclose(whole, cut, atol=1e-3)
+    assert np.mean(cut.argmax(axis=1) == np.arange(len(TESTS))) > 0.5
+    with pytest.raises(InputError, match="programs"):
+        Classifier(EXAMPLES, lesion=lesion)
+
+
+def test_each_image_is_classified_alone_whatever_the_order_of_examples():
+    together = Classifier(EXAMPLES, jobs=2).probabilities(TESTS)
+    alone = Classifier(dict(reversed(EXAMPLES.items())), jobs=1).probabilities(TESTS[3])
+    assert alone[0, ::-1] == pytest.approx(together[3], abs=1e-5)
+    assert together.sum(axis=1) == pytest.approx(1)
+
+
+def test_one_class_is_certain_and_twins_share_the_belief():
+    assert classify(TESTS[0], {"only": EXAMPLES["X"]})["probability"].item() == pytest.approx(1)
+    twins = Classifier({"a": EXAMPLES["L"], "b": EXAMPLES["L"], "c": EXAMPLES["X"]}).probabilities(TESTS[0])
+    assert twins[0] == pytest.approx([0.5, 0.5, 0], abs=0.01)
+
+
+def test_the_command_reads_folders_and_names_what_is_wrong(cli, tmp_path):
+    (examples := tmp_path / "examples").mkdir()
+    for name, letter in {"007.png": "L", "é.v2.PNG": "A", "x.jpg": "X"}.items():
+        Image.fromarray(~EXAMPLES[letter]).convert("L").save(examples / name)
+    (examples / "notes.txt").write_text("not an example")
+    (examples / "._x.jpg").write_text("left by macOS")
+    picture, out = tmp_path / "photo.jpg", tmp_path / "labels.csv"
+    ImageOps.pad(Image.fromarray(written("A", 2)).convert("L"), (900, 600)).save(picture)
+    command = "characters", "classify", picture, examples / "007.png", "--examples", examples, "--out", out
+    assert cli(*command).status == 0
+    table = pd.read_csv(out, dtype={"label": str})
+    assert list(table["label"]) == ["é.v2", "007"]
+    assert table["image"][0] == str(picture)
+
+    Image.new("L", (60, 60), 255).save(picture)
+    assert "photo.jpg is blank" in cli(*command).err
+    Image.new("L", (60, 60), 255).save(examples / "x.png")
+    assert "both examples of 'x'" in cli(*command).err
+
+
+def test_a_classifier_is_learned_from_a_small_alphabet():
+    names = [f"Latin/{letter}/{hand}" for letter in LETTERS for hand in range(2, 8)]
+    ink = np.array([written(letter, hand) for letter in LETTERS for hand in range(2, 8)])
+    images = omniglot.Images.named(ink, names)
+    library = replace(load_library(), classifier=learn_classifier(images, load_library(), jobs=1))
+    for method in ("default", "programs"):
+        assert (
+            np.mean(classify(TESTS, EXAMPLES, library=library, method=method)["label"] == list(LETTERS))
+            > 0.75
+        )
+    with pytest.raises(InputError, match="too few characters"):
+        Classifier(EXAMPLES, library=replace(library, classifier=learn_classifier(images[:12], library)))
+
+
+def test_the_baseline_is_the_modified_hausdorff_distance():
+    a, b = (points - points.mean(axis=0) for points in map(np.argwhere, TESTS[:2]))
+    expected = max(cdist(a, b).min(axis=0).mean(), cdist(a, b).min(axis=1).mean())
+    assert hausdorff.distances(TESTS[:1], TESTS[1:2]).item() == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_baseline_makes_the_published_errors(shared):
+    result = benchmark("official", "hausdorff", jobs=1)
+    errors = 5 * (~result.trials["correct"]).groupby(result.trials["episode"]).sum()
+    assert list(errors) == [45, 35, 40, 25, 30, 15, 60, 35, 40, 55, 15, 70, 65, 35, 15, 25, 30, 40, 70, 30]
+    assert result.table["low"].item() < result.table["error"].item() == 38.75 < result.table["high"].item()
+
+
+def test_open_episodes_pair_two_drawers_within_an_alphabet():
+    names = [
+        f"{alphabet}/{character:02}/{drawer}"
+        for alphabet in "ab"
+        for character in range(23)
+        for drawer in range(4)
+    ]
+    images = omniglot.Images.named(np.zeros((len(names), 1, 1), bool), names)
+    episodes = open_episodes(images, 190, 0)
+    assert len(episodes) == 10
+    for episode in episodes:
+        examples, tests = images[episode.examples], images[episode.tests]
+        assert list(examples.character[episode.answers]) == list(tests.character)
+        assert len(set(tests.character)) == 20
+        assert len(set(tests.alphabet)) == len(set(tests.drawer)) == len(set(examples.drawer)) == 1
+        assert tests.drawer[0] != examples.drawer[0]
+
+
+def test_the_benchmark_command_writes_a_report(shared, cli, tmp_path):
+    command = "characters", "benchmark", "--test", "open", "--trials", 60, "--jobs", 1, "--alphabet"
+    assert cli(*command, "Tifinagh", "--out", tmp_path).status == 0
+    errors = pd.read_csv(tmp_path / "one-shot-errors.csv").set_index("method")["error"]
+    assert max(errors["default"], errors["programs"]) <= 10 < errors["hausdorff"]
+    assert (tmp_path / "report.html").exists()
+    assert "was learned from Greek" in cli(*command, "Greek").err
