@@ -14,7 +14,7 @@ BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.DOTALL | re.
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, cli, tmp_path, monkeypatch, request):
-    """Blocks run in order in one folder. One with a title is a file; `console` and `text` blocks are only shown."""
+    """Blocks run in order in one folder. One with a title is a file; `console` blocks are only shown."""
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
     if any(
         language in ("sh", "python") and re.search("INDUCTA_DATA|collins2012|datasets", code)

@@ -108,8 +108,8 @@ class TrialScorer(Scorer):
             for unsettled in np.unique(stimulus[known < 0]):
                 tried = (stimulus == unsettled) & (response >= 0)
                 rewards = np.where(data.correct[begin:end][tried], 1.0, -1.0)
-                merit = np.bincount(response[tried], rewards, len(self.task.responses))
-                merit = merit + 0.5 * rng.random(len(merit))
+                merit = 0.5 * rng.random(len(self.task.responses))
+                np.add.at(merit, response[tried], rewards)
                 if data.one_to_one:
                     merit[known[(known >= 0) & (stimulus != unsettled)]] = -np.inf
                 known[(stimulus == unsettled) & (known < 0)] = merit.argmax()

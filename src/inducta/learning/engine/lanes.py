@@ -152,7 +152,7 @@ def known_to_equal(context: Any, x: types.Type, y: types.Type) -> Any:
 
 
 @intrinsic
-def borrowed(context: Any, arrays: types.BaseTuple) -> Any:
+def borrowed(context: Any, arrays: Any) -> Any:
     """A tuple of arrays without reference counts, and with each array of `DTYPE` as an array of lanes."""
     kinds = [a.copy(dtype=LANES) if isinstance(a.dtype, types.Record) else a for a in arrays]
     result = types.BaseTuple.from_types(kinds)

@@ -25,7 +25,7 @@ def _next_subset(subset: int) -> int:
     return (filled + 1) | (((~filled & (filled + 1)) - 1) >> (_lowest_bit(subset) + 1))
 
 
-def _fill_subsets(rows: np.ndarray, count: int, columns: int, sums: np.ndarray) -> None:
+def _fill_subsets(rows: Any, count: int, columns: int, sums: Any) -> None:
     """For each subset of up to `count` columns, the permanent of those columns and as many first rows."""
     sums[0] = 1.0
     for row in range(count):
@@ -40,7 +40,7 @@ def _fill_subsets(rows: np.ndarray, count: int, columns: int, sums: np.ndarray) 
 
 
 def one_to_one_sums(
-    matrix: np.ndarray, stimulus: int, out: np.ndarray, rows: np.ndarray, free: np.ndarray, sums: np.ndarray
+    matrix: Any, stimulus: int, out: np.ndarray, rows: np.ndarray, free: np.ndarray, sums: np.ndarray
 ) -> None:
     """Set `out[r]` to the summed weight of the one-to-one mappings that take `stimulus` to r.
 
