@@ -17,6 +17,8 @@ def letter(pen=20):
     image = Image.new("L", (420, 420), 255)
     draw = ImageDraw.Draw(image)
     draw.line([(130, 350), (120, 80), (260, 90), (280, 160), (230, 220), (125, 215)], 0, pen, "curve")
+    for end in (130, 350), (125, 215):
+        draw.circle(end, pen / 2, 0)
     draw.circle((290, 320), 0.6 * pen, 0)
     return image
 
@@ -65,7 +67,7 @@ def gap(ink):
 PICTURES = {
     "large.png": lambda: letter().resize((2500, 2500)),
     "small.png": lambda: letter().reduce(12),
-    "cropped.png": lambda: letter().crop((110, 70, 303, 351)),
+    "cropped.png": lambda: letter().crop((110, 70, 303, 361)),
     "inverted.jpg": lambda: letter().point(lambda value: 255 - value),
     "faint.png": lambda: letter().point(lambda value: 200 + value // 8),
     "thin.png": lambda: letter(3),

@@ -30,7 +30,8 @@ _TOUCHING = np.ones((3, 3), bool)
 def read_image(picture: Picture) -> np.ndarray:
     """The ink of a picture (a path, an array or a Pillow image), as a 105 x 105 boolean array.
 
-    An Omniglot image is left as it is. A blank picture, or one too complex to be a character, is refused.
+    Clean ink of that size and pen is left as it is. A blank picture, or one too complex to be a character,
+    is refused.
     """
     try:
         return _on_canvas(_without_litter(_ink(_grey(picture))))
@@ -101,21 +102,15 @@ def _resized(values: np.ndarray, shape: tuple[int, ...], how: int = Image.Resamp
     return np.asarray(Image.fromarray(values.astype(np.float32)).resize((shape[1], shape[0]), how))
 
 
-def _lighting(grey: np.ndarray) -> tuple[bool, np.ndarray]:
-    """Whether the ink is lighter than the paper, and the smooth part of the light that falls on the paper."""
+def _paper(grey: np.ndarray) -> tuple[bool, bool]:
+    """Whether the paper is darker than the ink, and whether it is of one plain shade."""
     rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    level = np.median(rim)
-    if np.mean(np.abs(rim - level) < 0.02) > 0.7 and np.mean(np.abs(grey - level) < 0.02) > 0.45:
-        return bool(np.sum((grey - level) ** 3) > 0), np.zeros_like(grey)  # plain, however thick the pen
-    coarse = _resized(grey, (24, 24), Image.Resampling.NEAREST)
-    usual = ndimage.median_filter(coarse, 15, mode="reflect")
-    y, x = np.mgrid[-1:1:24j, -1:1:24j]
-    terms = np.stack([x**0, x, y, x * x, x * y, y * y], axis=-1)
-    smooth = usual
-    for _ in range(3):  # a quadratic surface through the closest half of the picture
-        typical = np.abs(coarse - smooth) <= np.median(np.abs(coarse - smooth))
-        smooth = terms @ np.linalg.lstsq(terms[typical], coarse[typical])[0]
-    return bool(np.sum((grey - _resized(usual, grey.shape)) ** 3) > 0), _resized(smooth, grey.shape)
+    usual = np.median(rim)
+    plain = np.mean(np.abs(rim - usual) < 0.02) > 0.6 and np.mean(np.abs(grey - usual) < 0.02) > 0.45
+    if not plain:
+        coarse = _resized(grey, (24, 24), Image.Resampling.NEAREST)
+        usual = _resized(ndimage.median_filter(coarse, 15), grey.shape)
+    return bool(np.sum((grey - usual) ** 3) > 0), bool(plain)
 
 
 def _ink(grey: np.ndarray) -> np.ndarray:
@@ -124,15 +119,17 @@ def _ink(grey: np.ndarray) -> np.ndarray:
         raise InputError("is blank.")
     if max(grey.shape) < SIDE:  # the grey levels of a small picture say where its edges lie
         grey = _resized(grey, tuple(4 * np.array(grey.shape)), Image.Resampling.BICUBIC)
-    side, (light, lighting) = max(grey.shape), _lighting(grey)
+    side, (light, plain) = max(grey.shape), _paper(grey)
     grain = 1.05 * np.median(np.abs(np.diff(grey.ravel(), prepend=0)))  # the noise's standard deviation
     if grain > 0.01:
         blur = max(0.7, side / 500)
         grey, grain = ndimage.gaussian_filter(grey, blur), grain / (3 * blur)
     # Closing wipes out every line narrower than its window, and follows shadows and the page's edge.
-    shade = lighting - grey if light else grey - lighting
-    contrast = ndimage.grey_closing(shade, max(3, side // 3), mode="nearest") - shade
-    paper = grey + contrast
+    # Those run on beyond the picture, but on plain paper whatever touches the rim is ink.
+    shade, reach = -grey if light else grey, side // 6
+    wider = np.pad(shade, reach, "maximum" if plain else "edge")
+    paper = ndimage.grey_closing(wider, 2 * reach + 1)[reach:-reach, reach:-reach]
+    contrast = paper - shade
     contrast = np.maximum(contrast - np.quantile(contrast, 0.4), 0)
     if contrast.max() < max(0.04, 8 * grain):
         raise InputError("is blank: nothing in it stands out from the paper.")
