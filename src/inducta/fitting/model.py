@@ -98,7 +98,7 @@ class Model(ABC):
         """A table for participants "1", "2", ..., one for each row of `values`."""
 
     def for_data(self, table: pd.DataFrame) -> Self:
-        """This model with its parameters suited to the data, as by bounds in their units. It is idempotent."""
+        """This model with parameters suited to the data, as by bounds in their units. It is idempotent."""
         return self
 
     @property

@@ -56,7 +56,7 @@ def maximise(objective: Objective, starts: np.ndarray) -> tuple[np.ndarray, np.n
     gain = np.where(np.isfinite(cost), np.inf, 0.0)
     for _ in range(MAX_ROUNDS if size else 0):
         step, promised = _step(z, slope, curvature, radius)
-        going = (np.maximum(promised, gain / 100) > TOLERANCE) & (promised > 0) & (radius > 1e-9)
+        going = (np.maximum(promised, gain / 10_000) > TOLERANCE) & (promised > 0) & (radius > 1e-9)
         if not going.all():
             reached[live], costs[live] = z, cost
             live, z, cost, slope, curvature, radius, step, promised = (

@@ -120,10 +120,9 @@ def recover_models(
     for label, model in labelled(models).items():
         model = model if table is None else model.for_data(table)
         scorer = None if table is None else model.bind(table, design)
-        people = scorer.participants if scorer else [str(i + 1) for i in range(participants)]
-        values = true_values(
-            model, len(people) if scorer else participants, seed, like[label] if like else None
-        )
+        count = len(scorer.participants) if scorer else participants
+        values = true_values(model, count, seed, like[label] if like else None)
+        people = scorer.participants if scorer else [str(i + 1) for i in range(count)]
         with progress.bar(f"Simulating {label}"):
             data = scorer.resample(values, seed) if scorer else model.simulate(values, design, seed)
         truths[label] = pd.DataFrame(values, columns=model.names).assign(participant=people)

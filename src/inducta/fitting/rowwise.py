@@ -15,7 +15,7 @@ import pandas as pd
 from inducta.errors import InputError
 from inducta.fitting.model import Model, Scorer
 from inducta.tables import MISSING, Table, fold
-from inducta.tables.roles import Columns, Source, Where, labels, read_roles, refuse, require
+from inducta.tables.roles import Columns, Source, Where, labels, read_roles, refuse, require, respelled
 
 _PARTICIPANT = ("subject", "participant_id", "subject_id", "subject_nr", "subj", "sub", "person", "listener")
 _ROWS_AT_ONCE = 50_000
@@ -129,7 +129,7 @@ class RowModel(Model):
 def _participants(table: Table, source: Source, sources: Sequence[Source], notes: list[str]) -> pd.Series:
     if "participant" in table.frame:
         refuse(table, table.frame["participant"] == "", "participant", "has no value.")
-        return table.frame["participant"]
+        return respelled(table.frame["participant"], notes)
     if table.find("id"):
         if table.find("session"):
             choices = "--column participant=id, or participant=session+id if each session has other people"

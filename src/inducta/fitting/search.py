@@ -17,6 +17,7 @@ Goal = Literal["likelihood", "posterior", "probit posterior"]
 STARTS = 10
 MAX_TURNS = 12  # of that many starts, where the likelihood is rugged
 NEARLY = 3.0  # nats
+UNMET = 0.015  # the chance of a new optimum that is worth another turn
 SCREENED = 8  # random points tried for each start
 FLAT = 1.92  # half the 95% point of chi-squared with one degree of freedom
 PROMISING = 30.0  # a bound that costs fewer nats than this may hide a better optimum
@@ -44,7 +45,7 @@ class _Search:
         return scores
 
     def random_starts(self, people: np.ndarray, starts: int, turn: int = 0) -> np.ndarray:
-        """For each start, the best of a few draws: at first from the prior, and later from near the bounds too.
+        """For each start, the best of a few draws: from the prior at first, and later crowding the bounds.
 
         Whole numbers are spread evenly over the starts.
         """
@@ -107,28 +108,33 @@ class _Search:
         size = self.space.size
         ends = np.repeat(self.best[:, None], 2 * size, axis=1)
         ends[:, np.arange(2 * size), np.arange(2 * size) // 2] = np.arange(2 * size) % 2
-        return ends, self.problem.log_likelihood(self.everyone, ends)
+        return ends, self.objective(self.everyone, ends)
 
     def try_bounds(self, most: int) -> None:
         """Start again from the `most` promising bounds, where rival optima tend to lie."""
         ends, scores = self._at_bounds()
         moved = np.abs(ends - self.best[:, None])[..., ~self.space.integer].sum(axis=2) > 1e-3
-        here = self.problem.log_likelihood(self.everyone, self.best[:, None])
-        promising = moved & (scores > here - PROMISING)
+        promising = moved & (scores > self.height[:, None] - PROMISING)
         promising &= np.where(promising, -scores, np.inf).argsort(axis=1).argsort(axis=1) < most
         if promising.any():
             before = self.height.copy()
             self.climb(np.nonzero(promising)[0], ends[promising])
             self.step_integers(np.flatnonzero(self.height > before + TIED))
 
-    def unidentified(self, log_likelihood: np.ndarray) -> np.ndarray:
-        """Whether a parameter's whole range fits about as well, or equally good optima disagree on it."""
-        scores = self._at_bounds()[1].reshape(len(self.best), self.space.size, 2)
-        flat = scores.min(axis=2) > log_likelihood[:, None] - FLAT
-        for people, optima, heights in self.optima:
-            tied = heights > self.height[people] - TIED
-            np.logical_or.at(flat, people[tied], np.abs(optima - self.best[people])[tied] > APART)
-        return flat
+    def unidentified(self) -> np.ndarray:
+        """Whether both ends of a parameter's range fit about as well, or tied optima disagree on it."""
+        space = self.space
+        ends, scores = self._at_bounds()
+        probed = np.repeat(self.everyone, 2 * space.size), np.concatenate(ends), scores.ravel()
+        people, points, heights = map(np.concatenate, zip(probed, *self.optima, strict=True))
+        found = np.zeros(self.best.shape, dtype=bool)
+        for within, apart in ((FLAT, 1 - APART - space.integer / space.width), (TIED, APART)):
+            near = heights > self.height[people] - within
+            low, high = self.best.copy(), self.best.copy()
+            np.minimum.at(low, people[near], points[near])
+            np.maximum.at(high, people[near], points[near])
+            found |= high - low > apart
+        return found
 
     def run(self, people: np.ndarray, starts: np.ndarray) -> None:
         """Search from starts of shape (people, k, free parameters)."""
@@ -137,16 +143,21 @@ class _Search:
         self.step_integers(np.flatnonzero(self.height > before + TIED))
 
     def rugged(self, people: np.ndarray) -> np.ndarray:
-        """Those for whom a nearly best optimum was met just once: a sign of more unmet (Good 1953)."""
+        """Those who may well have a nearly best optimum that no search has met.
+
+        The chance that the next search meets a new one is the share that met one just once (Good 1953).
+        """
         owners, _, heights = map(np.concatenate, zip(*self.optima, strict=True))
+        searches = np.bincount(owners)
         order = np.lexsort((heights, owners))
         order = order[heights[order] > self.height[owners[order]] - NEARLY]
         owners, heights = owners[order], heights[order]
         parted = np.concatenate([[True], (np.diff(owners) != 0) | (np.diff(heights) > 10 * TIED), [True]])
-        return np.intersect1d(people, owners[(parted[:-1] & parted[1:])[: len(owners)]])
+        once = np.bincount(owners, (parted[:-1] & parted[1:])[: len(owners)], len(searches))
+        return people[(once > UNMET * searches)[people]]
 
     def explore(self, guesses: np.ndarray | None, starts: int | None) -> None:
-        """Search from random starts, the scorer's and the caller's guesses, the model's limits and the bounds."""
+        """Search from random starts, from guesses, from the model's limits and from the bounds."""
         space, people, model = self.space, self.everyone, self.problem.model
         count = STARTS if starts is None else starts
         points = [self.random_starts(people, count)] if count else []
@@ -158,7 +169,8 @@ class _Search:
         if guesses is not None:
             points.append(guesses[:, None])
         self.run(people, np.concatenate(points, axis=1))
-        self.try_bounds(count)
+        if count > 1:
+            self.try_bounds(count - 1)
         for turn in range(1, MAX_TURNS if starts is None else 1):
             if len(people := self.rugged(people)):
                 self.run(people, self.random_starts(people, count, turn))
@@ -170,9 +182,10 @@ def estimate(problem: Problem, guesses: np.ndarray | None, *, goal: Goal, starts
     unidentified = np.zeros((len(problem), space.size), dtype=bool)
     if space.size:
         search.explore(guesses, starts)
-    scores = problem.log_likelihood(search.everyone, search.best[:, None])[:, 0]
-    if space.size:
-        unidentified = search.unidentified(scores)
+        unidentified = search.unidentified()
+    scores = search.height
+    if goal != "likelihood" or not space.size:
+        scores = problem.log_likelihood(search.everyone, search.best[:, None])[:, 0]
     found = {
         "unit": search.best,
         "log_likelihood": scores,
