@@ -46,7 +46,7 @@ class Mixture:
         )
 
     @cached_property
-    def roots(self) -> Array:
+    def roots(self) -> np.ndarray:
         return np.linalg.cholesky(self.scales)
 
     @cached_property
