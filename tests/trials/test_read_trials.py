@@ -161,6 +161,17 @@ def test_a_second_session_continues_or_starts_blocks(save, later, blocks):
     assert read_trials([first, save(f"p,1,1,1,{later}", ",block,trial", "b.csv")])["block"].tolist() == blocks
 
 
+def test_two_people_with_one_id_are_not_joined(save):
+    def study(name, people, group):
+        return save(" / ".join(f"{person},1,1,1,{group}" for person in people), ",group", name)
+
+    first = study("a.csv", "12345", "x")
+    assert read_trials([first, study("day2.csv", "1234", "x")])["participant"].nunique() == 5
+    for other in (study("b.csv", "56789", "x"), study("c.csv", "12345", "y")):
+        with pytest.raises(InputError, match=r"row 2: Participant . is also in .*a\.csv"):
+            read_trials([first, other])
+
+
 def test_a_copy_is_not_counted_twice(save):
     rows = " / ".join(["p,1,1,1"] * 10)
     first = save(rows)

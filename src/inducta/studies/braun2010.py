@@ -40,6 +40,7 @@ REFERENCE = {
     "flat-bayes": (60, 39, 39),
     IDEAL: (60, 39, 24),
 }
+_FORGETTING_RUNS = 100
 _DECAY_STEPS = (0, 0.25, 0.5, 1, 1.5, 2)  # Multiples of the forgetful learner's default.
 
 
@@ -52,7 +53,7 @@ def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
     }
     ideal = block_table(simulate(IDEAL, PARTICIPANTS, seed=next(seeds), jobs=jobs))
     analysis = analyze(simulate(FORGETFUL, PARTICIPANTS, seed=next(seeds), jobs=jobs), seed=seed, jobs=jobs)
-    forgetting = _forgetting_table(min(runs, 200), next(seeds), jobs)
+    forgetting = _forgetting_table(min(runs, _FORGETTING_RUNS), next(seeds), jobs)
     claims = pd.DataFrame([*model_claims(lengths, next(seeds)), *behaviour_claims(ideal, analysis)])
 
     return [
@@ -180,6 +181,7 @@ def _forgetting_table(runs: int, seed: int, jobs: int | None) -> pd.DataFrame:
         rows.append(
             {
                 "model": model,
+                "runs": runs,
                 "decay": values.get("decay"),
                 "random": random["trials"].median(),
                 "first_shift": first,
@@ -206,25 +208,16 @@ def _forgetting(table: pd.DataFrame) -> Section:
         "a match with the paper's shows that forgetting can account for it, and is no prediction."
     )
     figure, (time, errors) = new_figure(1, 2, (9.5, 3.3))
-    for name, colour in (("random", COLOURS[6]), ("first_shift", COLOURS[0]), ("second_shift", COLOURS[1])):
-        time.plot(
-            forgetful["decay"],
-            forgetful[name],
-            "o-",
-            color=colour,
-            markersize=4,
-            label=name.replace("_", " "),
-        )
-        time.axhline(ideal[name], color=colour, linestyle="--", linewidth=1)
-    for name, colour in (("repeated_errors", COLOURS[2]), ("forgotten_responses", COLOURS[3])):
-        errors.plot(
-            forgetful["decay"],
-            forgetful[name],
-            "o-",
-            color=colour,
-            markersize=4,
-            label=name.replace("_", " "),
-        )
+    for axes, name, colour in (
+        (time, "random", COLOURS[6]),
+        (time, "first_shift", COLOURS[0]),
+        (time, "second_shift", COLOURS[1]),
+        (errors, "repeated_errors", COLOURS[2]),
+        (errors, "forgotten_responses", COLOURS[3]),
+    ):
+        label = name.replace("_", " ")
+        axes.plot(forgetful["decay"], forgetful[name], "o-", color=colour, markersize=4, label=label)
+        axes.axhline(ideal[name], color=colour, linestyle="--", linewidth=1)
     plots.log_scale(time)
     time.set_ylabel("Median trials to criterion")
     errors.set(ylabel="Mean errors, random mapping", ylim=(0, None))

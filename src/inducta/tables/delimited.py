@@ -54,7 +54,8 @@ def _layout(head: str, separator: str, expect: set[str]) -> tuple[tuple[float, .
     place, known = find_header(rows, expect)
     header = rows[place]
     under = [row for row in rows[place + 1 :] if row]
-    agreeing = sum(len(row) == len(header) for row in under) / len(under) if under else 1
+    fitting = [len(row) >= len(header) and not any(row[len(header) :]) for row in under]
+    agreeing = sum(fitting) / len(fitting) if fitting else 1
     named = 2 * sum(fold(cell).isdigit() for cell in header) < len(header)
     parted = len(header) > 1 and agreeing > 0.5
     merit = (known, separator != " ", named, parted, -place if known else 0, agreeing, len(header))
@@ -70,7 +71,8 @@ def _parse(text: str, separator: str, width: int, first_row: int) -> pd.DataFram
         return "skip"
 
     names = list(map(str, range(width)))
-    data = f"{text}\n{_LAST_LINE}{separator * (width - 1)}\n".encode()
+    ending = "" if text.endswith(("\n", "\r")) else "\n"
+    data = f"{text}{ending}{_LAST_LINE}{separator * (width - 1)}\n".encode()
     try:
         columns = arrow_csv.read_csv(
             pa.py_buffer(data),

@@ -89,10 +89,14 @@ class Table:
 
     def _plain_numbers(self, cells: pd.Series) -> np.ndarray | None:
         """The numbers, at the speed of Arrow, if none calls for a second look."""
+        commas = cells.str.contains(",", regex=False).any()
+        if commas and cells.str.contains(".", regex=False).any():
+            return None
+        cells = cells.str.replace(",", ".") if commas else cells
         with suppress(pa.ArrowInvalid):
             absent = cells.isin(["", "NA", "n/a", "None", "null"])
             values = pa.array(cells.mask(absent)).cast(pa.float64()).to_numpy(zero_copy_only=False)
-            doubtful = self.separator in (";", "\t", "|") and (
+            doubtful = (commas or self.separator in (";", "\t", "|")) and (
                 cells.str.fullmatch(EITHER_WAY).sum() == cells.str.contains(".", regex=False).sum() > 0
             )
             if (np.isfinite(values) | absent.to_numpy()).all() and not doubtful:

@@ -154,7 +154,7 @@ def plot_curves(curves: pd.DataFrame, who: str = "participants") -> Figure:
 def plot_errors(blocks: pd.DataFrame, course: pd.DataFrame, seed: int = 0) -> Figure:
     """Both kinds of error: how many, when, and how many fit the previous structure (the paper's Fig. 7)."""
     rng = np.random.default_rng(seed)
-    course = course[course["n"] >= course["n"].max() / 20]
+    course = course[course["n"] >= course["n"].max() / 10]
     window = int(np.clip(len(course) // 5, 1, 50))
     sums = course.rolling(window, center=True, min_periods=1).sum()
     rows = 3 if course["errors_after"].any() else 2

@@ -167,7 +167,7 @@ def _errors(analysis: Analysis, prefix: str, who: str) -> Section:
     if not totals[list(KINDS[1:])].any():
         section.text("There were none of either kind.")
         return section
-    caption = "Both kinds of error (Fig. 7), with their time course as a moving average."
+    caption = "Both kinds of error (Fig. 7), and their moving average while a tenth of the blocks last."
     shares = pd.DataFrame(
         {"kind": [kind.replace("_", " ") for kind in KINDS], "count": totals[list(KINDS)].to_numpy()}
     )

@@ -11,7 +11,7 @@ _SHORTEST_STRETCH = 3  # Blocks that come back in shorter stretches than this ha
 
 
 def check_participants(trials: pd.DataFrame, notes: list[str]) -> None:
-    """Refuse ids that a spreadsheet has rounded, and a person's trials given twice."""
+    """Refuse ids rounded by a spreadsheet, a person's trials given twice, and two people with one id."""
     ids = trials["participant"]
     rounded = ids.isin([name for name in ids.unique() if labels.is_rounded(name)])
     if rounded.any():
@@ -30,9 +30,31 @@ def check_participants(trials: pd.DataFrame, notes: list[str]) -> None:
             raise InputError(
                 f"{first} and {file} hold the same trials of participant {person}. Give only one."
             )
-    several = trials.groupby("participant")["source_file"].nunique() > 1
-    if several.any():
-        notes.append(f"{several.sum():,} participants have several files, which were joined in order.")
+    entries = trials.drop_duplicates(["participant", "source_file"])
+    if (again := entries["participant"].duplicated()).any():
+        _check_namesakes(entries, again)
+        people = entries["participant"][again].nunique()
+        notes.append(f"Participants with several files ({people:,}) had them joined in order.")
+
+
+def _check_namesakes(entries: pd.DataFrame, again: pd.Series) -> None:
+    """Refuse an id whose files put it in different groups, or among mostly different people."""
+    by_person = entries.groupby("participant")
+    doubtful = pd.Series(False, entries.index)
+    if "group" in entries:
+        doubtful |= by_person["group"].transform("nunique") > 1
+    shared = (by_person["source_file"].transform("size") > 1).groupby(entries["source_file"])
+    strangers = (shared.transform("mean") < 0.5).groupby(entries["participant"]).transform("any")
+    crowds = (shared.transform("size") > 1).groupby(entries["participant"]).transform("all")
+    doubtful = again & (doubtful | (strangers & crowds))
+    if doubtful.any() and "session" not in entries:
+        person = entries["participant"][doubtful.idxmax()]
+        first = entries["source_file"][entries["participant"] == person].iloc[0]
+        raise InputError(
+            f"{place(entries, doubtful)}: Participant {person} is also in {first}, which looks like another "
+            "study or group. If they are two people, give them different ids or read the files apart; if "
+            "they are one, add a column named session."
+        )
 
 
 def label_blocks(trials: pd.DataFrame, notes: list[str]) -> None:
