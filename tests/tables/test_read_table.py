@@ -155,6 +155,11 @@ def test_bad_input_names_file_row_and_cause(read, content, message):
     assert "table.csv" in str(error.value)
 
 
+def test_average_is_a_summary_only_where_it_is_no_name(read):
+    assert len(read("name,value\ngood,0.9\npoor,0.1\naverage,0.5\n").frame) == 3
+    assert len(read("name,value\np1,0.9\np2,0.1\naverage,0.5\n").frame) == 2
+
+
 def test_case_tells_two_columns_apart(read):
     table = read("feedback,Feedback\n1,L\n")
     assert (table.text("feedback").item(), table.text("Feedback").item()) == ("1", "L")

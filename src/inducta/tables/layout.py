@@ -17,7 +17,8 @@ MAX_CELLS = 300_000_000
 MAX_COLUMNS = 20_000
 _FOOTER_ROWS = 10
 _SUMMARY = re.compile(
-    r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|median|sd|count)( ?\(.*\))?:?", re.IGNORECASE
+    r"((?P<total>(grand |sub)?totals?|sum|summe|gesamt)|mean|average|median|sd|count)( ?\(.*\))?:?",
+    re.IGNORECASE,
 )
 _REMARK = re.compile(
     r"#|\W*(end\b|eof\b|\d[\d,.]* (rows|records)|page \d|(source|notes?|totals?|rows|records|count)\s*[:=]"
@@ -123,8 +124,17 @@ def _footer(body: pd.DataFrame) -> list[tuple[int, str]]:
         apart = tail.index[place] - tail.index[place - 1] > 1
         prose = len(rows[place]) == 1 < widest and " " in first and (apart or first.endswith("."))
         figures = len(rows[place]) < widest or not any(map(str.isalpha, rows[place][1:]))
-        summary = _SUMMARY.fullmatch(first) and figures and (body.iloc[:, 0] == first).sum() <= 1
+        summary = figures and _is_summary(first, body.iloc[:, 0])
         if not (summary or prose or (sparse and _REMARK.match(first))):
             break
         found.insert(0, (tail.index[place], first))
     return found
+
+
+def _is_summary(word: str, labels: pd.Series) -> bool:
+    """Whether a row with this label is a summary. Among names (good, poor), "average" is one more."""
+    match = _SUMMARY.fullmatch(word)
+    if not match or (labels == word).sum() > 1:
+        return False
+    others = labels[(labels != "") & ~labels.str.fullmatch(_SUMMARY.pattern, case=False)]
+    return bool(match["total"]) or not others.is_unique or bool(others.str.contains(r"\d").all())
