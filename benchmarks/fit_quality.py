@@ -22,8 +22,8 @@ def collins():
             ours = inducta.fit(model, trials).table.set_index("participant")["log_likelihood"]
             lead = ours - published["loglik"].sort_index()[study, number]
             print(
-                f"{study}, {model}: {(lead > -0.01).sum()} of {len(ours)} people within 0.01 of the published "
-                f"log-likelihood or above it (target 97%); {(lead > 0.01).sum()} above"
+                f"{study}, {model}: {(lead > -0.01).sum()} of {len(ours)} people within 0.01 of the "
+                f"published log-likelihood or above it (target 97%); {(lead > 0.01).sum()} above"
             )
 
 

@@ -47,10 +47,10 @@ def contrast_table(parts: Sequence[Estimates]) -> pd.DataFrame:
     tables = []
     means = [_statistics(part)["mean"] for part in parts]
     for (a, first), (b, second) in combinations(zip(parts, means, strict=True), 2):
-        (level, model), (other_level, other_model) = (*a.keys.values(), "")[:2], (*b.keys.values(), "")[:2]
-        if model and model == other_model:
+        if a.model == b.model:
+            levels = dict(zip("ab", [*a.level.values(), *b.level.values()], strict=True))
             difference = first - second[::-1]  # reversed, because the two share their random numbers
-            table = _summary({"model": model, "a": level, "b": other_level}, a.space.names, difference)
+            table = _summary({"model": a.model, **levels}, a.space.names, difference)
             tables.append(table.assign(p_a_greater=(difference > 0).mean(axis=0)))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
@@ -74,13 +74,10 @@ def dataset(parts: Sequence[Estimates]) -> xr.Dataset:
             for name, draws in zip(part.space.names, table.T, strict=True):
                 data[f"{name}_group_{statistic}"] = ("chain", "draw"), chained(draws)
         sets.append(data)
-    by = next(iter(parts[0].keys))
     data = sets[0]
-    if by != "model":
-        data = xr.concat(
-            sets, pd.Index([part.keys[by] for part in parts], name=by, dtype=object), join="outer"
-        )
-        data = data.transpose("chain", "draw", ..., missing_dims="ignore")
+    for by in parts[0].level:
+        levels = pd.Index([part.level[by] for part in parts], name=by, dtype=object)
+        data = xr.concat(sets, levels, join="outer").transpose("chain", "draw", ..., missing_dims="ignore")
     counters = {name: np.arange(data.sizes.get(name, 0)) for name in ("chain", "draw")}
-    about = {"model": parts[0].keys["model"], "inducta_version": __version__, "format": FORMAT}
+    about = {"model": parts[0].model, "inducta_version": __version__, "format": FORMAT}
     return data.assign_coords(counters).assign_attrs(about)

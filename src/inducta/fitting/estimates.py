@@ -28,25 +28,43 @@ class Estimates:
 
     Attributes
     ----------
-    keys
-        The columns that name this fit in a table: its `model`, after its group or condition if any.
+    model
+        The model's label.
+    level
+        The column and value of the group or condition, or nothing if the fit is to all the data.
     group
         The group's posterior, in a hierarchical fit.
     """
 
     def __init__(
-        self, keys: dict[str, str], problem: Problem, method: str, starts: int | None, runner: Runner
+        self,
+        model: str,
+        level: dict[str, str],
+        problem: Problem,
+        method: str,
+        starts: int | None,
+        runner: Runner,
     ) -> None:
-        self.keys, self.problem, self.runner, self.space = keys, problem, runner, problem.space
-        self.label = ", ".join(reversed(keys.values()))
+        self.model, self.level, self.problem, self.runner = model, level, problem, runner
+        self.space, self.label = problem.space, ", ".join([model, *level.values()])
+        self.keys = {**level, "model": model}
         self.group: Group | None = None
         self._estimate = partial(estimate, goal=GOALS[method], starts=starts)
-        self.optima = runner.run(f"Fitting {self.label}", self._estimate, problem)
-        if method == "hierarchical" and self.space.size:
+        learns = method == "hierarchical" and self.space.size
+        first = partial(self._estimate, starts=starts or 3) if learns else self._estimate
+        self.optima = runner.run(f"Fitting {self.label}", first, problem)
+        if learns:
             self.group, self.posteriors = learn_group(problem, self.unit, runner, self.label)
             self.problem = replace(problem, learned=self.group.predictive())
             title = f"Fitting {self.label} under the group prior"
             self.optima = runner.run(title, self._estimate, self.problem, self.unit)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the scorer assumed, and which parameters were left alone."""
+        inert = [p for p in self.problem.model.parameters if p.free and p.name not in self.space.names]
+        unfitted = [f"{p.name} cannot matter in this design, so it was not fitted." for p in inert]
+        return [*self.problem.scorer.notes, *unfitted]
 
     @property
     def unit(self) -> np.ndarray:

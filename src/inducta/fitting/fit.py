@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,12 +39,12 @@ class Fit:
 
     @property
     def models(self) -> list[str]:
-        return list(dict.fromkeys(part.keys["model"] for part in self.parts))
+        return list(dict.fromkeys(part.model for part in self.parts))
 
     @property
     def notes(self) -> list[str]:
         """What was assumed."""
-        return list(dict.fromkeys(note for part in self.parts for note in part.problem.scorer.notes))
+        return list(dict.fromkeys(note for part in self.parts for note in part.notes))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -81,7 +82,7 @@ class Fit:
             model = self.models[0]
         if model not in self.models:
             raise unknown("fitted model", model, self.models)
-        return draws.dataset([part for part in self.parts if part.keys["model"] == model])
+        return draws.dataset([part for part in self.parts if part.model == model])
 
     @cached_property
     def predictive(self) -> pd.DataFrame:
@@ -140,19 +141,20 @@ def fit_models(
     runner = Runner(jobs, cluster, Path(checkpoint) if checkpoint else None)
     suited = {label: model.for_data(table) for label, model in labelled(models).items()}
     problems = {label: Problem(model, model.bind(table, design), seed) for label, model in suited.items()}
-    parts = [
-        Estimates({**level, "model": label}, part, method, starts, runner)
-        for label, problem in problems.items()
-        for level, part in _levels(problem, by)
-    ]
-    if not any(succeeded(part.optima).any() for part in parts):
-        raise InputError(f"No one could be fitted: {parts[0].optima[0]}.")
+    parts = []
+    for label, problem in problems.items():
+        problem.prepare()
+        levels = [
+            Estimates(label, level, part, method, starts, runner) for level, part in _levels(problem, by)
+        ]
+        if not any(succeeded(part.optima).any() for part in levels):
+            raise InputError(f"{label} could be fitted to no one: {levels[0].optima[0]}.")
+        parts += levels
     if method != "hierarchical":
-        ordered = sorted(parts, key=lambda part: (part.space.size, len(part.problem.model.parameters)))
-        for position, part in enumerate(ordered):
-            for other in ordered[:position] + ordered[position + 1 :]:
-                if by is None or part.keys[by] == other.keys[by]:
-                    part.outdo(other)
+        smallest_first = sorted(parts, key=lambda part: (part.space.size, len(part.problem.model.parameters)))
+        for part, other in permutations(smallest_first, 2):
+            if part.level == other.level:
+                part.outdo(other)
     return Fit(
         parts, {"method": method, **({"by": by} if by else {}), "starts": starts or "as needed", "seed": seed}
     )

@@ -49,6 +49,7 @@ class Scorer(ABC):
         """The log-likelihood of person ``people[i]`` under ``values[i]``, for each i.
 
         This is the hot path: ask for many at once, and keep a person's entries next to each other.
+        There may be none.
         `counted` marks the rows to sum over; a learner still learns from the others.
         """
 

@@ -24,7 +24,7 @@ def predictive_table(parts: Sequence[Estimates]) -> pd.DataFrame:
     """
     tables, seen = [], set()
     for part in parts:
-        level = {name: value for name, value in part.keys.items() if name != "model"}
+        level = part.level
         observed = _means(part.problem.scorer, part.problem.scorer.table, level)
         if observed is None or observed.empty:
             continue
@@ -44,7 +44,7 @@ def predictive_table(parts: Sequence[Estimates]) -> pd.DataFrame:
             work, title = partial(_replicate, scorer, level), f"Simulating {part.label}"
             done = spread(work, items, jobs=part.runner.jobs, label=title)
             curves = pd.concat([curve.reindex(mean.index) for curve in done], axis=1)
-            bands[part.keys["model"]] = curves.mean(axis=1), curves.min(axis=1), curves.max(axis=1)
+            bands[part.model] = curves.mean(axis=1), curves.min(axis=1), curves.max(axis=1)
         for source, columns in bands.items():
             table = pd.concat(columns, axis=1, keys=[observed.columns.name, "lower", "upper"]).reset_index()
             table["panel"] = [

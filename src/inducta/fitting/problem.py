@@ -66,6 +66,10 @@ class Problem:
         scores = self.scorer.log_likelihood(np.repeat(people, each), values, self.counted)
         return np.where(scores < np.inf, scores, -np.inf).reshape(count, each)
 
+    def prepare(self) -> None:
+        """Score no one, so that a model is compiled, or found faulty, once and not for each person."""
+        self.scorer.log_likelihood(np.empty(0, dtype=int), np.empty((0, len(self.model.parameters))))
+
     def select(self, people: np.ndarray) -> Problem:
         """The problem of these people alone, given in ascending order."""
         if len(people) == len(self):

@@ -39,7 +39,7 @@ class Recovery:
         """A row for each simulated participant and parameter: the `true` value, estimate and interval."""
         tables = []
         for model, fit in self.fits.items():
-            own = pd.concat(part.intervals() for part in fit.parts if part.keys["model"] == model)
+            own = pd.concat(part.intervals() for part in fit.parts if part.model == model)
             true = self.truths[model].melt("participant", var_name="parameter", value_name="true")
             tables.append(own.merge(true))
         return pd.concat(tables, ignore_index=True)

@@ -47,12 +47,12 @@ class Runner:
         waiting = np.flatnonzero((problem.trials > 0) & (True if wanted is None else wanted))
         files: dict[int, Path] = {}
         if self.checkpoint:
-            files = {i: self.checkpoint / f"{_key(work, problem, guesses, i)}.npz" for i in waiting}
-            saved = np.array([files[person].is_file() for person in waiting], dtype=bool)
-            for person in waiting[saved]:
+            files = {i: self.checkpoint / f"{_key(work, problem, guesses, i)}.npz" for i in waiting.tolist()}
+            saved = [person for person, file in files.items() if file.is_file()]
+            for person in saved:
                 with np.load(files[person]) as arrays:
                     outcomes[person] = dict(arrays)
-            waiting = waiting[~saved]
+            waiting = np.setdiff1d(waiting, saved)
         if not len(waiting):
             return outcomes
         size = SAVED_BATCH if self.checkpoint or self.cluster else BATCH

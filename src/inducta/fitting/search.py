@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -156,14 +157,21 @@ class _Search:
         once = np.bincount(owners, (parted[:-1] & parted[1:])[: len(owners)], len(searches))
         return people[(once > UNMET * searches)[people]]
 
+    def _best_at(self, limit: Mapping[str, float]) -> np.ndarray:
+        """Each person's optimum in a nested model, from which this one can only do better."""
+        model = self.problem.model
+        nested = model.fix(**{name: value for name, value in limit.items() if name in self.space.names})
+        search = _Search(replace(self.problem, model=replace(nested, limits={}), learned=None), "likelihood")
+        if search.space.size:
+            search.explore(None, 1)
+        return self.space.unit(search.space.values(search.best))[:, None]
+
     def explore(self, guesses: np.ndarray | None, starts: int | None) -> None:
         """Search from random starts, from guesses, from the model's limits and from the bounds."""
         space, people, model = self.space, self.everyone, self.problem.model
         count = STARTS if starts is None else starts
         points = [self.random_starts(people, count)] if count else []
-        for limit in model.limits.values():
-            values = np.array([limit.get(p.name, p.default) for p in model.parameters])
-            points.append(np.tile(space.unit(values), (len(people), 1, 1)))
+        points += [self._best_at(limit) for limit in model.limits.values() if count]
         if (offered := self.problem.scorer.guesses()) is not None:
             points.append(self.screen(people, np.tile(space.unit(offered), (len(people), 1, 1, 1)), 2)[:, 0])
         if guesses is not None:
@@ -215,4 +223,4 @@ def cross_validate(problem: Problem, guesses: np.ndarray, *, folds: int) -> list
             )
         testing = replace(problem, counted=fold == held)
         total += testing.log_likelihood(search.everyone, search.best[:, None])[:, 0]
-    return [{"held_out": score} for score in total]
+    return [{"held_out": np.array(score)} for score in total]

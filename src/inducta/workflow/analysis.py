@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from inducta.fitting.model import Model
 from inducta.tables import Table, read_table
 from inducta.workflow.models import Data, Models, get_data, get_models
 
-Fitted = Fit | pd.DataFrame | PathLike
+Fitted: TypeAlias = Fit | pd.DataFrame | PathLike
 
 
 def fit(

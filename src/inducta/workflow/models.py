@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -21,7 +21,7 @@ from inducta.tables import read_table
 
 ModelLike = Model | PathLike
 Models = ModelLike | Sequence[ModelLike]
-Data = pd.DataFrame | PathLike | Sequence[PathLike]
+Data: TypeAlias = pd.DataFrame | PathLike | Sequence[PathLike]
 
 _FAMILIES = ("inducta.beliefs", "inducta.perception")
 _VARIANT = re.compile(r"(.+?)\s*\(([^()]*=[^()]*)\)")
@@ -91,5 +91,5 @@ def get_data(models: Sequence[Model], data: Data, task: Any) -> tuple[pd.DataFra
         return trials, task_for(trials, task)
     if isinstance(models[0], RowModel):
         data = models[0].read(data)
-    table = data if isinstance(data, pd.DataFrame) else read_table(data).frame  # type: ignore[arg-type]
+    table = data if isinstance(data, pd.DataFrame) else read_table(data).frame
     return table, get_design(models, task)
