@@ -23,10 +23,11 @@ _HOMES = {
     "invent": "generation.inventing",
     "Drawings": "generation.drawings",
     "turing_test": "generation.turing",
-    "score_turing_test": "generation.turing",
+    "score_turing_test": "generation.judging",
     "demo": "demonstration.server",
     "classify": "classification",
     "Classifier": "classification",
+    "benchmark": "classification",
 }
 
 __all__ = list(_HOMES)

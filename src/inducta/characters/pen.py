@@ -13,6 +13,8 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from inducta import datasets
+from inducta.characters.model.ink import SIZE
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike, decode
 
@@ -78,7 +80,9 @@ def format_strokes(strokes: Sequence[np.ndarray]) -> str:
     """Strokes as a pen file. The times are nominal: a steady rate, and a pause between strokes."""
     lines, time = ["START"], 0
     for stroke in strokes:
-        lines += [f"{x:.3f},{-y:.3f},{time + i * _MILLISECONDS_A_POINT}" for i, (x, y) in enumerate(stroke)]
+        lines += [
+            f"{x:.3f},{-y:.3f},{time + i * _MILLISECONDS_A_POINT}" for i, (x, y) in enumerate(stroke.tolist())
+        ]
         lines.append("BREAK")
         time += (len(stroke) + 20) * _MILLISECONDS_A_POINT
     return "\n".join(lines) + "\n"
@@ -94,6 +98,23 @@ def read_drawings(source: PathLike, alphabets: Iterable[str] | None = None) -> l
         return list(_drawings(source, alphabets))
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InputError(f"{source} is neither a folder nor a readable zip file: {error}") from None
+
+
+def pen_data(source: PathLike | None, alphabets: Iterable[str] | None) -> list[Drawing]:
+    """The drawings in `source`, or else Omniglot's. A set made on another canvas is scaled to this one."""
+    drawings = read_drawings(
+        datasets.fetch("strokes_background.zip") if source is None else source, alphabets
+    )
+    points = [np.concatenate(drawing.strokes) for drawing in drawings]
+    low = np.quantile([each.min(axis=0) for each in points], 0.05, axis=0)
+    high = np.quantile([each.max(axis=0) for each in points], 0.95, axis=0)
+    if low.min() >= 0 and high.max() <= SIZE and (high - low).max() > SIZE / 3:
+        return drawings
+    scale = 0.85 * SIZE / max((high - low).max(), 1e-9)
+    return [
+        Drawing(drawing.name, [(stroke - (low + high) / 2) * scale + SIZE / 2 for stroke in drawing.strokes])
+        for drawing in drawings
+    ]
 
 
 def _drawings(source: Path, alphabets: Iterable[str] | None) -> Iterator[Drawing]:

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from inducta import progress
 from inducta.characters.model.ink import RADIUS, SIZE, render
 from inducta.characters.model.splines import lengths, resample
 from inducta.characters.pen import format_strokes
 from inducta.errors import InputError
 from inducta.files import PathLike, replacing_in
+from inducta.parallel import spread
 
-MOST_DRAWINGS = 100_000
+MOST_DRAWINGS = 20_000
 _ON_SHEET = 100
 _ANIMATED = 9
 _FRAMES = 30
@@ -51,7 +51,7 @@ def stacked(above: Image.Image, below: Image.Image) -> Image.Image:
 
 def to_svg(strokes: Sequence[np.ndarray]) -> str:
     """A drawing as SVG: one path for each stroke, in the order and direction of the pen."""
-    paths = ["L".join(f"{x:.2f} {y:.2f}" for x, y in [stroke[0], *stroke]) for stroke in strokes]
+    paths = ["L".join(f"{x:.2f} {y:.2f}" for x, y in [stroke[0], *stroke.tolist()]) for stroke in strokes]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-0.5 -0.5 {SIZE} {SIZE}" width="{SIZE}" '
         f'height="{SIZE}" fill="none" stroke="black" stroke-width="{2 * RADIUS:g}" stroke-linecap="round" '
@@ -102,18 +102,16 @@ class Drawings:
             for distance in np.linspace(0, longest, _FRAMES)
         ]
 
-    def write(self, folder: PathLike) -> None:
+    def write(self, folder: PathLike, *, jobs: int | None = None) -> None:
         """Write each drawing as sample-N.png, .svg and .txt (pen data), with sheet.png and drawing.gif.
 
         They replace all the samples of an earlier run, so that the folder never mixes two.
         """
         names = [f"sample-{i:0{max(3, len(str(len(self))))}}" for i in range(1, len(self) + 1)]
-        with replacing_in(folder) as scratch, progress.bar("Writing", len(self)) as advance:
-            for name, strokes, ink in zip(names, self.strokes, self.images, strict=True):
-                Image.fromarray(~ink).save(scratch / f"{name}.png")
-                (scratch / f"{name}.svg").write_text(to_svg(strokes), "utf-8")
-                (scratch / f"{name}.txt").write_text(format_strokes(strokes), "utf-8")
-                advance(1)
+        with replacing_in(folder) as scratch:
+            samples = list(zip([scratch / name for name in names], self.strokes, self.images, strict=True))
+            many = len(self) > 5000  # enough to pay for starting processes
+            list(spread(_write_sample, samples, jobs=jobs if many else 1, processes=True, label="Writing"))
             self.sheet().save(scratch / "sheet.png")
             first, *rest = self.frames()
             pauses = [70] * len(rest) + [1500]
@@ -122,6 +120,13 @@ class Drawings:
         for file in Path(folder).iterdir():
             if re.fullmatch(r"sample-\d{3,}\.(png|svg|txt)", file.name) and file.stem not in fresh:
                 file.unlink()
+
+
+def _write_sample(sample: tuple[Path, list[np.ndarray], np.ndarray]) -> None:
+    path, strokes, ink = sample
+    Image.fromarray(~ink).save(path.with_suffix(".png"))
+    path.with_suffix(".svg").write_text(to_svg(strokes), "utf-8")
+    path.with_suffix(".txt").write_text(format_strokes(strokes), "utf-8")
 
 
 def _begun(strokes: list[np.ndarray], distance: float) -> list[np.ndarray]:

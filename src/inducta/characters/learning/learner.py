@@ -6,7 +6,6 @@ from itertools import groupby
 
 import numpy as np
 
-from inducta import datasets
 from inducta.characters import omniglot
 from inducta.characters.learning.movement import learn_hand
 from inducta.characters.learning.structure import Curves, learn_structure
@@ -15,7 +14,7 @@ from inducta.characters.model.ink import SIZE, render
 from inducta.characters.model.layout import layout_of
 from inducta.characters.model.library import SHIPPED, Library
 from inducta.characters.model.splines import lengths, resample, segment
-from inducta.characters.pen import Drawing, read_drawings
+from inducta.characters.pen import Drawing, pen_data
 from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.parallel import spread
@@ -55,23 +54,6 @@ def learn(
         ink = np.array([render(drawing.strokes) for drawing in drawings])
         images = omniglot.Images.named(ink, [drawing.name for drawing in drawings])[ink.any(axis=(1, 2))]
     return replace(library, classifier=learn_classifier(images, library, seed=seed, jobs=jobs))
-
-
-def pen_data(source: PathLike | None, alphabets: Iterable[str] | None) -> list[Drawing]:
-    """The drawings in `source`, or else Omniglot's. Those made on another canvas are all scaled to this one."""
-    drawings = read_drawings(
-        datasets.fetch("strokes_background.zip") if source is None else source, alphabets
-    )
-    points = [np.concatenate(drawing.strokes) for drawing in drawings]
-    low = np.quantile([each.min(axis=0) for each in points], 0.05, axis=0)
-    high = np.quantile([each.max(axis=0) for each in points], 0.95, axis=0)
-    if low.min() >= 0 and high.max() <= SIZE and (high - low).max() > SIZE / 3:
-        return drawings
-    scale = 0.85 * SIZE / max((high - low).max(), 1e-9)
-    return [
-        Drawing(drawing.name, [(stroke - (low + high) / 2) * scale + SIZE / 2 for stroke in drawing.strokes])
-        for drawing in drawings
-    ]
 
 
 def learn_programs(drawings: list[Drawing], *, seed: int = 0, jobs: int | None = None) -> Library:

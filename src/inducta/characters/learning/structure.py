@@ -32,7 +32,7 @@ def learn_structure(drawings: list[Curves], rng: np.random.Generator) -> tuple[L
         transitions=np.tile(frequencies, (len(means), 1)),
         gap_sd=2.0,
     )
-    # Relations are not recorded, so choose them and estimate their parameters in turn, ending on all the data.
+    # Relations are not recorded, so choose them and estimate their parameters in turn.
     sample = [drawings[i] for i in rng.permutation(len(drawings))[:1500]]
     for chosen in (sample, sample, drawings):
         programs = [explain(*drawing, library) for drawing in chosen]

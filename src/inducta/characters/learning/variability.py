@@ -53,7 +53,7 @@ def learn_variability(characters: list[list[Program]], library: Library, rng: np
 
 
 def learn_frames(characters: list[list[Program]], library: Library) -> Library:
-    """The library with the regression of one person's frame on another's, fitted without the wildest tenth."""
+    """The library with the regression of one person's frame on another's, less the wildest 2%."""
     frames = [np.array([frame_of(program.controls) for program in each]) for each in characters if each[1:]]
     if sum(map(len, frames)) < 20:
         return library
@@ -62,7 +62,7 @@ def learn_frames(characters: list[list[Program]], library: Library) -> Library:
     mean = np.linalg.lstsq(given, other)[0]
     misses = other - given @ mean
     oddness = (misses**2 / (misses.var(axis=0) + 1e-9)).sum(axis=1)
-    covariance = np.cov(misses[oddness <= np.quantile(oddness, 0.9)].T) + 1e-4 * np.eye(4)
+    covariance = np.cov(misses[oddness <= np.quantile(oddness, 0.98)].T) + 1e-4 * np.eye(4)
     return replace(library, frame_mean=mean, frame_covariance=covariance)
 
 

@@ -6,6 +6,8 @@ last two steps, and the writer's style. Drawing replays those counts as a Markov
 less of the situation where nobody met the whole of it.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numba import njit
 
@@ -43,7 +45,7 @@ def perform(
         (curves - origin) / pitch, counts, rests, int(style), library.step_codes, library.step_totals, chances
     )
     points = points * pitch + origin
-    return [points[first:last] for first, last in zip(ends[:-1], ends[1:], strict=True)]
+    return [points[first:last] for first, last in pairwise(ends.tolist())]
 
 
 @njit(cache=True, nogil=True)
@@ -89,7 +91,7 @@ def _situation(view: int, last: int, style: int, before: int) -> int:
 
 @njit(cache=True, nogil=True)
 def record(curves: np.ndarray, path: np.ndarray, style: int) -> np.ndarray:
-    """A code for each step, and its situation, of a person's run along `curves`. Both are in lattice units."""
+    """A code for each step of a person's run along `curves`, with its situation. All in lattice units."""
     plan, codes = _plan(curves), np.zeros(len(path), np.int64)
     reached, last, before = 0, REST, REST
     for i in range(len(path)):
@@ -155,7 +157,8 @@ def _follow(
                 continue
             plan = _plan(curves[first:piece])
             reached, last, before = 0, REST, REST
-            for _ in range(min(room * (piece - first), 2 * len(plan) + 8)):
+            dot = len(plan) <= 4
+            for _ in range(0 if dot else min(room * (piece - first), 2 * len(plan) + 8)):
                 reached, view = _look(plan, reached, float(x), float(y))
                 situation = _situation(view, last, style, before)
                 step = _choose(codes, totals, situation, chances[(count + 3) % len(chances)])

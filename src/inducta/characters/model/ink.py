@@ -55,28 +55,27 @@ def _distances(points: np.ndarray, ends: np.ndarray) -> np.ndarray:
 
     The paths lie one after another in `points`, and stop at `ends`.
     """
-    reach = RADIUS + 0.5
-    squared = np.full((SIZE, SIZE), reach**2, np.float32)
+    reach, zero, one = RADIUS + 0.5, np.float32(0), np.float32(1)
+    squared = np.full(SIZE * _WIDE, reach**2, np.float32)
     first = 0
     for end in ends:
         for i in range(first, max(end - 1, first + 1)):
-            x0, y0, x1, y1 = (
-                points[i, 0],
-                points[i, 1],
-                points[min(i + 1, end - 1), 0],
-                points[min(i + 1, end - 1), 1],
-            )
-            dx, dy = x1 - x0, y1 - y0
-            inverse = 1 / (dx * dx + dy * dy + 1e-9)
+            x0, y0 = points[i, 0], points[i, 1]
+            x1, y1 = points[min(i + 1, end - 1), 0], points[min(i + 1, end - 1), 1]
+            dx, dy = np.float32(x1 - x0), np.float32(y1 - y0)
+            inverse = one / (dx * dx + dy * dy + np.float32(1e-9))
+            top, bottom = max(0, int(min(y0, y1) - reach + 1)), min(SIZE, int(max(y0, y1) + reach + 1))
             left, right = max(0, int(min(x0, x1) - reach + 1)), min(SIZE, int(max(x0, x1) + reach + 1))
-            for row in range(max(0, int(min(y0, y1) - reach + 1)), min(SIZE, int(max(y0, y1) + reach + 1))):
-                for column in range(left, right):
-                    x, y = column - x0, row - y0
-                    along = min(1.0, max(0.0, (x * dx + y * dy) * inverse))
-                    x, y = x - along * dx, y - along * dy
-                    squared[row, column] = min(squared[row, column], x * x + y * y)
+            for column in range(left, right, 8):  # eight pixels at a time, which is one vector instruction
+                for row in range(top, bottom):
+                    at, across, down = row * _WIDE + column, np.float32(column - x0), np.float32(row - y0)
+                    for k in range(8):
+                        x = across + np.float32(k)
+                        along = min(one, max(zero, (x * dx + down * dy) * inverse))
+                        x, y = x - along * dx, down - along * dy
+                        squared[np.uint64(at + k)] = min(squared[np.uint64(at + k)], x * x + y * y)
         first = end
-    return squared
+    return squared.reshape(SIZE, _WIDE)[:, :SIZE]
 
 
 @njit(cache=True, nogil=True, fastmath=True)

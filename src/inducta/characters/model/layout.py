@@ -12,19 +12,20 @@ _COARSE = CURVE[::4]
 
 
 def frame_of(controls: np.ndarray) -> np.ndarray:
-    """The centre of a character's bounding box, and the logarithms of its width and height."""
-    points = (_COARSE @ controls).reshape(-1, 2)
-    low, high = points.min(axis=0), points.max(axis=0)
-    return np.concatenate([(low + high) / 2, np.log(high - low + _PADDING)])
+    """The centre of the bounding box of controls (..., m, 5, 2), and the logarithms of its two sides."""
+    points = (controls.mT @ _COARSE.T).swapaxes(-2, -3).reshape(*controls.shape[:-3], 2, -1)
+    low, high = points.min(axis=-1), points.max(axis=-1)
+    return np.concatenate([(low + high) / 2, np.log(high - low + _PADDING)], axis=-1)
 
 
 def reframe(controls: np.ndarray, frame: np.ndarray) -> np.ndarray:
-    """The character stretched and moved towards `frame`, as far as the canvas allows."""
-    own = frame_of(controls)
-    size = np.exp(own[2:]) - _PADDING
-    stretch = np.minimum(np.exp(frame[2:] - own[2:]), (SIZE - 1 - 2 * _BORDER) / (size + 1e-6))
+    """Characters stretched and moved towards their frames, as far as the canvas allows."""
+    own, frame = frame_of(controls)[..., None, None, :], frame[..., None, None, :]
+    size = np.maximum(np.exp(own[..., 2:]) - _PADDING, 1e-6)
+    stretch = np.minimum(np.exp(frame[..., 2:] - own[..., 2:]), (SIZE - 1 - 2 * _BORDER) / size)
     margin = _BORDER + stretch * size / 2
-    return (controls - own[:2]) * stretch + np.minimum(np.maximum(frame[:2], margin), SIZE - 1 - margin)
+    centre = np.minimum(np.maximum(frame[..., :2], margin), SIZE - 1 - margin)
+    return (controls - own[..., :2]) * stretch + centre
 
 
 def layout_of(controls: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ LESIONS = ("learning-to-learn", "compositionality")
 MOST_PARTS = 64  # strokes in a character and sub-strokes in a stroke; more score as this many
 GRID = 25  # cells along each side of the map of starting points
 STYLES = 6  # of writers: three degrees of roughness at two speeds
-_STEADINESS = 1.5
+_STEADINESS = 1.6
 _MOST_BYTES = 200_000_000  # of a library, unpacked
 
 # Each array's shape, in which a letter is any one size, and what its values must be.

@@ -4,7 +4,7 @@ A token is its program plus a sum of Gaussian effects, each of which moves the c
 
 - a warp of the whole character: a shift, an affine map and smooth bends;
 - for each stroke, a move of its start: free if it is independent, and otherwise following its anchor;
-- for each sub-stroke, a change of scale, a turn, a change of shape within its primitive, and a move of its end.
+- for each sub-stroke, a change of scale, a turn, a change of shape within its primitive, and a moved end.
 
 So a token is Gaussian, with a density in closed form. A program that was parsed from one drawing keeps that
 drawing's quirks, so the warp leans towards a usual size and place, and each shape towards its primitive.
@@ -20,6 +20,7 @@ from inducta.characters.model.program import ALONG, INDEPENDENT, Program, shapes
 from inducta.characters.model.splines import CURVE, basis, lengths
 
 WARPS = 20  # ten fields of displacement, in each of two directions
+SEPARABLE = [3, 6, 15, 19]  # the bends that move x by a function of x alone, or y by one of y
 SPREADS = ("drift_sd", "start_sd", "spot_sd", "scale_sd", "turn_sd", "shape_sd", "joint_sd")
 _END_FIRST = np.array([6, 7, 0, 1, 2, 3, 4, 5])
 _RAMP = np.array([0, 1, 3, 5, 6]) / 6  # the control points of a steady rise from 0 to 1
@@ -65,9 +66,10 @@ class Variation:
     mean: np.ndarray
     loadings: np.ndarray
 
-    def sample(self, rng: np.random.Generator) -> np.ndarray:
+    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """The control points, (count, m, 5, 2), of some tokens."""
         flat = self.loadings.reshape(self.mean.size, -1)
-        return self.mean + (flat @ rng.standard_normal(flat.shape[1])).reshape(-1, 5, 2)
+        return self.mean + (rng.standard_normal((count, flat.shape[1])) @ flat.T).reshape(count, -1, 5, 2)
 
 
 def variation(program: Program, library: Library) -> Variation:
@@ -78,7 +80,7 @@ def variation(program: Program, library: Library) -> Variation:
 
 def sample_token(program: Program, library: Library, seed: int | np.random.Generator = 0) -> np.ndarray:
     """The control points, (m, 5, 2), of one performance of a program."""
-    return variation(program, library).sample(np.random.default_rng(seed))
+    return variation(program, library).sample(1, np.random.default_rng(seed))[0]
 
 
 def score_token(controls: np.ndarray, program: Program, library: Library) -> float:
@@ -117,6 +119,7 @@ def effects(program: Program, library: Library) -> Effects:
     reach = np.sqrt(lengths(curves) + 1)
     reach = np.minimum(reach, np.where(np.diff(program.owners, append=-1), np.inf, np.roll(reach, -1)))
     own[..., 8:] = reach[:, None, None, None] * _RAMP[:, None, None] * np.eye(2)
+    own[..., 2:] *= np.clip(lengths(curves) / 12, 0.05, 1)[:, None, None, None]  # a dot stays a dot
     moves = np.zeros((pieces, 5, 2, WARPS + 10 * pieces + 3 * strokes))
     moves[..., :WARPS] = _warps(controls - centre, float(np.hypot(*spread)))
     anchors = basis(program.spots)

@@ -3,6 +3,8 @@
 import numpy as np
 
 from inducta.characters.model.splines import resample
+from inducta.characters.parsing.skeleton import skeleton_of
+from inducta.characters.parsing.walks import path_of, random_walks
 
 
 def agreement(parsed: list[np.ndarray], human: list[np.ndarray]) -> dict[str, float]:
@@ -27,6 +29,12 @@ def agreement(parsed: list[np.ndarray], human: list[np.ndarray]) -> dict[str, fl
         "direction": float(0.5 + alike.mean() / 2),
         "order": float(0.5 + ordered.mean() / 2),
     }
+
+
+def random_strokes(ink: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """The baseline: one of the parser's random walks, as it was made, with no prior to choose or arrange it."""
+    skeleton = skeleton_of(ink)
+    return [path_of(stroke, skeleton) for stroke in random_walks(skeleton, 8, rng)[rng.integers(8)]]
 
 
 def _motion(strokes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

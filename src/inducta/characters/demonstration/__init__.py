@@ -1,0 +1,1 @@
+"""A local page on which to draw a character and see what the model makes of it."""

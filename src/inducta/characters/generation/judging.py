@@ -1,0 +1,107 @@
+"""Scoring judges' answers to a visual Turing test."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from inducta.errors import InputError
+from inducta.files import PathLike
+from inducta.tables import Table, read_table
+
+Source = PathLike | pd.DataFrame
+
+_SIDES = {"a": "A", "left": "A", "l": "A", "b": "B", "right": "B", "r": "B"}
+_SHEET = ("sheet", "trial")
+_MACHINE = ("machine", "answer", "choice", "response")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Identification:
+    """How well judges picked out the machine. 50% is ideal for the model, and 100% the worst.
+
+    `judges` has each judge's `answers`, `correct`, `level` (per cent) and one-sided binomial `p`.
+    """
+
+    judges: pd.DataFrame
+
+    def to_dict(self) -> dict[str, Any]:
+        """The identification level, which is the judges' mean, with its 95% interval.
+
+        That is Student's interval over judges or, for one judge or judges who all tie, Clopper and Pearson's.
+        """
+        levels = self.judges["level"]
+        if levels.nunique() > 1:
+            half = special.stdtrit(len(levels) - 1, 0.975) * levels.sem()
+            low, high = np.clip([levels.mean() - half, levels.mean() + half], 0, 100)
+        else:
+            right, total = self.judges["correct"].sum(), self.judges["answers"].sum()
+            low = 100 * special.betaincinv(right, total - right + 1, 0.025) if right else 0
+            high = 100 * special.betaincinv(right + 1, total - right, 0.975) if right < total else 100
+        return {
+            "identification_level": float(levels.mean()),
+            "low": float(low),
+            "high": float(high),
+            "judges": len(levels),
+            "judges_above_chance": int((self.judges["p"] < 0.05).sum()),
+        }
+
+    def __repr__(self) -> str:
+        return (
+            "Identification level {identification_level:.1f}% (95% interval {low:.1f} to {high:.1f}); 50% is "
+            "chance. Judges reliably above chance: {judges_above_chance} of {judges}."
+        ).format(**self.to_dict())
+
+
+def score_turing_test(answers: Source | Iterable[Source], key: Source) -> Identification:
+    """Score answers against the key that `turing_test` wrote.
+
+    Answers have the columns `sheet` and `machine` (A or B, or left or right), and perhaps `judge`. Without
+    that, each file is one judge. A blank answer is left out.
+    """
+    truth = _read(key, "key")[1].set_index("sheet")["machine"]
+    parts = []
+    for number, source in enumerate(
+        [answers] if isinstance(answers, str | os.PathLike | pd.DataFrame) else answers
+    ):
+        table, rows = _read(
+            source, f"judge {number + 1}" if isinstance(source, pd.DataFrame) else str(Path(source))
+        )
+        for row, sheet in rows["sheet"][~rows["sheet"].isin(truth.index)].items():
+            raise table.error(row, f"the key has no sheet {sheet}.")
+        parts.append(rows.assign(correct=rows["machine"] == rows["sheet"].map(truth)))
+    if not parts:
+        raise InputError("There are no answers to score.")
+    every = pd.concat(parts, ignore_index=True)
+    for judge, sheet in every.loc[every.duplicated(["judge", "sheet"]), ["judge", "sheet"]].to_numpy():
+        raise InputError(f"Judge {judge!r} answers sheet {sheet} in two of the files.")
+    judges = every.groupby("judge", sort=False)["correct"].agg(answers="size", correct="sum").reset_index()
+    right, total = judges["correct"], judges["answers"]
+    return Identification(judges.assign(level=100 * right / total, p=special.bdtrc(right - 1, total, 0.5)))
+
+
+def _read(source: Source, judge: str) -> tuple[Table, pd.DataFrame]:
+    """The answered rows: `judge`, `sheet` as a number, and `machine` as A or B."""
+    table = read_table(source, expect=("judge", *_SHEET, *_MACHINE))
+    named = table.find("judge", "participant", "name")
+    cells = pd.DataFrame({"sheet": table.text(*_SHEET), "machine": table.text(*_MACHINE)})
+    cells["judge"] = table.frame[named].replace("", None).ffill().fillna(judge) if named else judge
+    rows = {}
+    for row, sheet, side, who in cells[cells["machine"] != ""].itertuples():
+        if not (number := re.fullmatch(r"\D*(\d{1,9})(?:[.,]0+)?\D*", sheet)):
+            raise table.error(row, f"{sheet!r} is not a sheet's number.")
+        if side.casefold() not in _SIDES:
+            raise table.error(row, f"the answer {side!r} is not A, B, left or right.")
+        rows[row] = who, int(number[1]), _SIDES[side.casefold()]
+    if not rows:
+        raise InputError(f"{table.name} has no answers: write A or B in its column 'machine'.")
+    frame = pd.DataFrame(rows.values(), list(rows), ["judge", "sheet", "machine"])
+    for row, sheet in frame["sheet"][frame.duplicated(["judge", "sheet"])].items():
+        raise table.error(row, f"sheet {sheet} comes twice. For several judges, add a column 'judge'.")
+    return table, frame
