@@ -59,6 +59,14 @@ def test_an_edited_constant_or_helper_is_not_served_from_the_cache(tmp_path):
         assert found.p_response.iloc[2] == pytest.approx(1 / (1 + np.exp(-beta * 0.25)))
 
 
+def test_a_table_can_be_assigned_to(tmp_path):
+    source = SOURCE.replace(
+        "    for s in range(block.stimuli):", "    memory.values *= 0.5\n    for s in range(0):"
+    )
+    found = inducta.predict(saved(tmp_path, source), TRIALS)
+    assert found.p_response.iloc[2] == pytest.approx(1 / (1 + np.exp(-8 * (0.625 - 0.25) / 2)))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -47,7 +47,7 @@ def test_the_larger_structures():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_gives_the_same_task(tmp_path, encoding):
     (tmp_path / "braun2010.toml").write_bytes(
-        FILE.replace("grid", "Grid").replace("\n", "\r\n").encode(encoding)
+        FILE.replace("grid", "Grid").replace("left-s", "Left S").replace("\n", "\r\n").encode(encoding)
     )
     assert inducta.load_task(tmp_path / "braun2010.toml") == BRAUN
 

@@ -1,5 +1,6 @@
 """The TOML form of a task."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, Literal
@@ -8,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from inducta.errors import InputError, unknown
 from inducta.files import decode
-from inducta.learning.structures import ON_GRID, PAPER_ODDS, Structure
+from inducta.learning.structures import ON_GRID, PAPER_ODDS, RANDOM, Structure, few_changes
 from inducta.learning.task import MAX_STIMULI, Block, Task, squares_of
 
 MAX_BYTES = 5_000_000
@@ -61,8 +62,9 @@ class _Task(_Entry):
 def parse_task(path: Path) -> Task:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"A task file can have at most {MAX_BYTES:,} bytes.")
+    text = "\n".join(decode(path.read_bytes()).replace("\xa0", " ").splitlines())
     try:
-        given = _Task.model_validate(tomllib.loads(decode(path.read_bytes())))
+        given = _Task.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"This is not valid TOML: {error}") from None
     except ValidationError as error:
@@ -73,6 +75,8 @@ def parse_task(path: Path) -> Task:
     squares = squares_of(given.grid) if given.grid else 0
     stimuli, responses = _labels(given.stimuli or squares), _labels(given.responses or squares)
     groups = given.groups or {"1": given.blocks or [_Block()]}
+    structures = [_structure(entry, given.grid, responses) for entry in given.structures]
+    names = [RANDOM, *given.mappings, *(name for s in structures for name in (s.name, *s.mappings))]
     return Task(
         given.name or path.stem,
         stimuli,
@@ -80,14 +84,15 @@ def parse_task(path: Path) -> Task:
         given.grid,
         groups={
             name: [
-                Block(b.mapping, given.trials if b.trials is None else b.trials, b.set_size) for b in blocks
+                Block(_spelt(b.mapping, names), given.trials if b.trials is None else b.trials, b.set_size)
+                for b in blocks
             ]
             for name, blocks in groups.items()
         },
-        structures=[_structure(entry, given.grid, responses) for entry in given.structures],
+        structures=structures,
         other_mappings=_numbered(given.mappings, responses),
         one_to_one=len(stimuli) <= len(responses) if given.one_to_one is None else given.one_to_one,
-        initial=given.initial,
+        initial=given.initial and _spelt(given.initial, names),
         recurring=given.recurring,
         max_trials=given.max_trials,
     )
@@ -113,8 +118,15 @@ def _numbered(mappings: dict[str, list[str]], responses: list[str]) -> dict[str,
 def _structure(entry: _Structure, grid: tuple[int, int] | None, responses: list[str]) -> Structure:
     if entry.mappings or entry.changes:
         return Structure(entry.name, _numbered(entry.mappings, responses), entry.odds, entry.changes)
-    if entry.name == "few-changes":
-        return Structure(entry.name, odds=entry.odds, changes=2)
-    if entry.name not in ON_GRID:
-        raise unknown("built-in structure", entry.name, [*ON_GRID, "few-changes"])
-    return ON_GRID[entry.name](grid or (1, len(responses)), entry.odds)
+    built_in = [*ON_GRID, "few-changes"]
+    if (name := _spelt(entry.name, built_in)) not in built_in:
+        raise unknown("built-in structure", name, built_in)
+    if name == "few-changes":
+        return few_changes(odds=entry.odds)
+    return ON_GRID[name](grid or (1, len(responses)), entry.odds)
+
+
+def _spelt(typed: str, names: list[str]) -> str:
+    """The name that was meant, whatever its case and spacing."""
+    plain = {re.sub(r"[ _]", "-", name.casefold()): name for name in names}
+    return typed if typed in names else plain.get(re.sub(r"[ _]", "-", typed.casefold()), typed)

@@ -8,7 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba import types
+from numba.extending import lower_setattr_generic
 
 from inducta import progress
 from inducta.errors import InputError
@@ -31,6 +32,23 @@ def _always(memory: Any, p: Any, block: Any) -> bool:
 @cache
 def _record(kind: str, fields: tuple[str, ...]) -> type:
     return namedtuple("_".join((kind, *fields)), fields)
+
+
+@lower_setattr_generic(types.BaseNamedTuple)
+def _assign(context: Any, builder: Any, signature: Any, arguments: Any, field: str) -> None:
+    """Let a learner write `memory.values *= x` or `memory.values = ...`, which copies into that array."""
+    record, array = signature.args
+    if not record.instance_class.__name__.startswith("Memory_"):
+        raise NotImplementedError(f"{field} cannot be assigned to")
+
+    def copy(target: np.ndarray, source: np.ndarray) -> None:
+        if target.shape != source.shape:
+            raise IndexError
+        for index in np.ndindex(target.shape):
+            target[index] = source[index]
+
+    target = builder.extract_value(arguments[0], record.fields.index(field))
+    context.compile_internal(builder, copy, types.none(array, array), (target, arguments[1]))
 
 
 class Machine:
@@ -57,10 +75,15 @@ class Machine:
                 return loop(*getattr(self._local, driver), *arguments)
             with progress.bar(f"Preparing {name} (compiled on first use, then cached)"):
                 return loop(*getattr(self._local, driver), *arguments)
-        except (NumbaError, UnsupportedBytecodeError) as error:
-            raise InputError(f"The learner {name!r} cannot be compiled. {_cause(error)}") from None
-        except IndexError:
-            raise InputError(f"The learner {name!r} reads or writes past the end of an array.") from None
+        except OSError:
+            raise
+        except Exception as error:  # the compiler raises many kinds, and so can a user's code
+            if loop.overloads:
+                past = isinstance(error, IndexError)
+                fault = "reads or writes past the end of an array" if past else f"failed: {error!r}"
+                raise InputError(f"The learner {name!r} {fault}.") from error
+            how = " with lanes=True" if driver == "score" and self.learner.lanes else ""
+            raise InputError(f"The learner {name!r} cannot be compiled{how}. {_cause(error)}") from error
 
     def _compiled(self, driver: str) -> Any:
         learner = self.learner
