@@ -39,9 +39,11 @@ def test_unmeasured_tokens_are_left_out(tokens):
     assert len(productions.points) == 16 and "2 of 18 tokens" in productions.notes[-1]
 
 
-def test_a_category_typed_in_two_cases_is_not_split_silently(tokens):
+def test_letter_case_tells_only_single_letters_apart(tokens):
     tokens.loc[:3, "Vowel"] = "I"
-    assert any("'I' and 'i'" in note for note in read_productions(tokens).notes)
+    assert read_productions(tokens).magnet(1).names == ["I", "e", "i"]
+    tokens["Vowel"] += "y"
+    assert read_productions(tokens).magnet(1).names == ["ey", "iy"]
 
 
 def test_too_few_tokens_are_refused(tokens):

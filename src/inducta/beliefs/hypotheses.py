@@ -16,8 +16,8 @@ from inducta.tables.roles import Columns, Source, labels, read_roles, refuse, re
 
 _ROLES = {
     "hypothesis": ("hypotheses", "name", "explanation"),
-    "prior": ("priors", "prior_probability"),
-    "likelihood": ("likelihoods",),
+    "prior": ("priors", "prior_probability", "P(h)"),
+    "likelihood": ("likelihoods", "P(d|h)"),
     "log_likelihood": (),
     "observation": (),
 }
@@ -61,7 +61,7 @@ def bayes(
         refuse(table, table.frame["hypothesis"].duplicated(), "hypothesis", "is listed twice.")
         names, priors = table.frame["hypothesis"].tolist(), _logs(table, "prior")
         outcomes = _likelihood_columns(table) if seen is None else _outcome_columns(table, seen)
-        logs = np.array([_logs(table, outcome) for outcome in outcomes]).reshape(len(outcomes), len(names))
+        logs = _wide(table, outcomes)
     total = np.logaddexp.reduce(priors)
     if total == -np.inf:
         raise table.error(None, "Every prior is 0.")
@@ -120,6 +120,19 @@ def _indices(seen: Table, outcomes: list[str]) -> np.ndarray:
         cause = unknown("outcome", texts[codes[lost.argmax()]], outcomes)
         raise seen.error(seen.frame.index[lost.argmax()], str(cause))
     return found[codes]
+
+
+def _wide(table: Table, outcomes: list[str]) -> np.ndarray:
+    """Log-likelihoods from a column for each outcome. There may be thousands, so they are read as one."""
+    logs = np.empty((len(outcomes), len(table.frame)))
+    kinds = np.array(
+        ["log_likelihood" if fold(o).startswith("loglikelihood") else "likelihood" for o in outcomes]
+    )
+    for kind in set(kinds.tolist()):
+        cells = table.frame[np.array(outcomes)[kinds == kind]].to_numpy().T
+        stacked = pd.DataFrame({kind: cells.ravel()}, np.tile(table.frame.index, len(cells)), dtype="str")
+        logs[kinds == kind] = _logs(replace(table, frame=stacked), kind).reshape(cells.shape)
+    return logs
 
 
 def _long(table: Table) -> tuple[list[str], np.ndarray, list[str], np.ndarray]:

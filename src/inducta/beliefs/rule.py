@@ -94,7 +94,7 @@ class Beliefs:
         rivals[chosen] = False
         if not rivals.any():
             raise InputError("Odds need two different hypotheses.")
-        other = self.hypotheses[rivals.argmax()] if rivals.sum() == 1 else "the rest"
+        other = self.hypotheses[int(rivals.argmax())] if rivals.sum() == 1 else "the rest"
         total = np.logaddexp.reduce
         with np.errstate(invalid="ignore"):  # 0 against 0 has no value
             weights = self.log_prior[rivals] - total(self.log_prior[rivals]) if rivals.sum() > 1 else 0.0

@@ -68,13 +68,13 @@ class Magnet:
             )
         each = variances if np.iterable(variances) else [variances] * count
         shares = np.ones(count) if priors is None else np.atleast_1d(_numbers(priors, "priors"))
-        if len(each) != count or shares.shape != (count,):  # type: ignore[arg-type]
+        if len(each) != count or shares.shape != (count,):
             raise InputError(f"Each of the {count} categories needs one variance and one prior.")
         if (shares <= 0).any():
             raise InputError(f"A category's prior must be above 0; got {shares.min():g}.")
         self.priors = shares / shares.sum()
         self.noise = _covariance(noise, size, "noise variance")
-        given = zip(self.names, each, strict=True)  # type: ignore[arg-type]
+        given = zip(self.names, each, strict=True)
         self.variances = np.array([_covariance(v, size, f"variance of category {name}") for name, v in given])
         for name, total in zip(self.names, self.variances + self.noise, strict=True):
             if _least_spread(total) < 1e-12 or total.diagonal().min() < 1 / _LARGEST:
@@ -111,7 +111,7 @@ class Magnet:
     def same(self, first: ArrayLike, second: ArrayLike, threshold: float) -> np.ndarray:
         """P("same"): that targets drawn from the two sounds' posteriors differ by at most `threshold`.
 
-        It is exact in one dimension; in several, the distance is Euclidean and the error about 0.001 at most.
+        It is exact in one dimension. In several the distance is Euclidean; up to five, the error is 0.001.
         """
         if not 0 < threshold < _LARGEST:
             raise InputError(f"The threshold must be above 0; got {threshold:g}.")

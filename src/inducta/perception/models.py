@@ -159,7 +159,9 @@ class MagnetModel(RowModel):
         found = (1 - lapse) * self._line(values).identify(rows[:, 0]) + lapse / self.categories
         if pairs.any():
             values, lapse = values[pairs], lapse[pairs]
-            same = self._line(values).same(*rows[pairs, :2].T, values[:, self.names.index("threshold")])
+            same = self._line(values).same(
+                rows[pairs, 0], rows[pairs, 1], values[:, self.names.index("threshold")]
+            )
             same = (1 - lapse) * same + lapse / 2
             found[:, pairs] = 0
             found[:2, pairs] = 1 - same, same
@@ -221,7 +223,7 @@ class MagnetModel(RowModel):
                 x[part] = x[part].groupby(pd.qcut(x[part], 15, duplicates="drop")).transform("mean")
         columns = {
             "participant": table["participant"].to_numpy(),
-            "panel": np.where(single, "Identification: the last category", "Pairs: different"),
+            "panel": np.where(single, "Heard as the last category", "Heard as different"),
             "Stimulus, or distance within a pair": x,
             "Share of responses": np.where(
                 np.isnan(chosen), np.nan, chosen == single * (self.categories - 1)
@@ -244,8 +246,10 @@ def _scaled(name: str, low: float, high: float, categories: int, ordered: bool) 
         origin = low + (high - low) * (int(name.removeprefix("mean_")) - 1) / (categories - 1)
         if ordered:  # pairs alone do not say which category is which
             lower, upper, prior = -0.5 / (categories - 1), 0.5 / (categories - 1), (3, 3)
-    numbers = (float(origin + value * (high - low) ** power) for value in (lower, upper, default))
-    return Parameter(name, *numbers, prior=prior, free=kind != "log_prior")  # type: ignore[misc]
+    lower, upper, default = (
+        float(origin + value * (high - low) ** power) for value in (lower, upper, default)
+    )
+    return Parameter(name, lower, upper, default, prior, free=kind != "log_prior")
 
 
 _CATEGORIES = Parameter("categories", 2, MAX_CATEGORIES, 2, integer=True, free=False)

@@ -111,7 +111,17 @@ def plot_matrices(matrices: dict[str, pd.DataFrame], label: str, columns: int = 
 def _name_categories(panel: Axes, magnet: Magnet, colours: list[str]) -> None:
     box = {"facecolor": "white", "alpha": 0.8, "edgecolor": "none", "pad": 1}
     for name, mean, colour in zip(magnet.names[:_MARKED], magnet.means, colours, strict=False):
-        panel.text(*mean, name, color=colour, ha="center", va="center", weight="bold", fontsize=9, bbox=box)
+        panel.text(
+            mean[0],
+            mean[1],
+            name,
+            color=colour,
+            ha="center",
+            va="center",
+            weight="bold",
+            fontsize=9,
+            bbox=box,
+        )
 
 
 def _extent(magnet: Magnet, spreads: float) -> np.ndarray:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from inducta.errors import InputError
 from inducta.perception.magnet import MAX_CATEGORIES, Magnet
 from inducta.tables import Table, fold
-from inducta.tables.roles import Columns, Source, Where, read_roles, refuse, require
+from inducta.tables.roles import Columns, Source, Where, read_roles, refuse, require, respelled
 
 if TYPE_CHECKING:
     from inducta.report import Report
@@ -179,32 +179,24 @@ def read_productions(
     points, notes = pd.DataFrame(index=table.frame.index), list(table.notes)
     for name in wanted:
         values = table.numbers(name, allow_missing=True)
-        if (
-            name in frequencies
-            and not (values < 0).any()
-            and (values == 0).any()
-            and np.nanmedian(values) > 50
-        ):
-            values[values == 0] = np.nan
-            notes.append(f"A frequency of 0 in {name} was taken to mean 'not measured'.")
-        if mels and name in frequencies:
-            refuse(table, values < 0, name, "is not a frequency in hertz.")
-            name, values = f"{re.sub(r'(?i)[ _(]*hz[)]?$', '', name)}_mel", mel(values)
+        if name in frequencies and (mels or (values > 50).mean() > 0.5):  # in hertz, not normalised
+            refuse(table, values < 0, name, "is not a frequency in hertz. Leave a missing one blank.")
+            if (values == 0).any():
+                values[values == 0] = np.nan
+                notes.append(f"A frequency of 0 in {name} was taken to mean 'not measured'.")
+            if mels:
+                name, values = f"{re.sub(r'(?i)[ _(]*hz[)]?$', '', name)}_mel", mel(values)
         points[name] = values
     whole = points.notna().all(axis=1)
     if not whole.any():
         raise table.error(None, "No token has every measurement.")
     if not whole.all():
         notes.append(f"{(~whole).sum():,} of {len(whole):,} tokens lack a measurement and were left out.")
-    category = table.frame["category"][whole]
+    category = respelled(table.frame["category"][whole], notes)
     if category.nunique() > MAX_CATEGORIES:
         raise table.error(
             None, f"There are {category.nunique():,} categories; the limit is {MAX_CATEGORIES:,}."
         )
-    spellings = pd.Series(sorted(category.unique()))
-    for _, alike in spellings.groupby(spellings.str.casefold()):
-        if len(alike) > 1:  # as in SAMPA, where I and i are two vowels
-            notes.append(f"{' and '.join(map(repr, alike))} were taken to be different categories.")
     talker = table.frame.get("talker", table.frame.index.to_series())[whole]
     counts = None if votes is None else _votes(table, votes, sorted(category.unique()))[whole]
     return Productions(points[whole], category, talker, counts, notes)

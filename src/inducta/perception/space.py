@@ -9,8 +9,7 @@ from itertools import product
 
 import numpy as np
 
-_NEGLIGIBLE = 1e-9  # a pair of categories with less weight is left out of P(same)
-_NODES = 2048
+_NEGLIGIBLE = 1e-6  # a pair of categories with less weight is left out of P(same)
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,8 @@ class Space:
         """Evenly spread points of the unit cube of one dimension fewer, of shape (D - 1, nodes)."""
         from scipy.stats import qmc
 
-        return (qmc.Sobol(len(self.noise) - 1, scramble=False).random(_NODES) + 0.5 / _NODES).T
+        count = 256 if len(self.noise) == 2 else 2048
+        return (qmc.Sobol(len(self.noise) - 1, scramble=False).random(count) + 0.5 / count).T
 
     def _within(self, means: np.ndarray, covariance: np.ndarray, radius: float) -> np.ndarray:
         """The mass of each normal distribution inside a ball around 0, by separation of variables.

@@ -96,7 +96,7 @@ def _moving_the_stimulus() -> Section:
 
 def _changing_the_noise() -> Section:
     section = Section("Perceptual magnet: changing the noise")
-    ratios, stimulus = (0.15, 1, 6), 150
+    ratios, stimulus = (0.15, 1, 6), 150.0
     cases = {f"Noise / category: {ratio:g}": (stimulus, ratio * VARIANCE) for ratio in ratios}
     pulls = stimulus - _one_category(section, "magnet-noise", cases)
     figure, (left, right) = new_figure(1, 2, (9, 3.3))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from inducta.tables.numbers import parse
 from inducta.tables.reading import read_table
 from inducta.tables.table import Table
 
-Source = PathLike | pd.DataFrame
+Source: TypeAlias = PathLike | pd.DataFrame
 Columns = Mapping[str, object] | None
 Where = Mapping[str, object] | Iterable[tuple[str, object]] | None
 
@@ -77,6 +79,20 @@ def refuse(table: Table, faulty: np.ndarray | pd.Series, column: str, cause: str
 def labels(cells: pd.Series) -> pd.Series:
     """Cells without the differences that people do not mean: letter case, and "1.0" for "1"."""
     return cells.str.casefold().str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+
+
+def respelled(cells: pd.Series, notes: list[str]) -> pd.Series:
+    """Names in their commonest letter case. Single letters keep theirs: SAMPA's I and i are two vowels."""
+    usual: dict[str, str] = {}
+    changes = {}
+    for name in cells.value_counts().index:
+        key = normalize("NFC", name)
+        if (kept := usual.setdefault(key.casefold() if len(key) > 1 else key, name)) != name:
+            changes[name] = kept
+    if changes:
+        old, new = next(iter(changes.items()))
+        notes.append(f"Names that differ only in letter case, as {old!r} and {new!r} do, were taken as one.")
+    return cells.map(changes).fillna(cells) if changes else cells
 
 
 def _cells(table: Table, name: str) -> pd.Series:
