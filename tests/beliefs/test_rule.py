@@ -126,3 +126,9 @@ def test_the_command_follows_a_file_of_observations(cli, saved, tmp_path):
 def test_one_hypothesis_is_certain(cli, saved):
     result = cli("bayes", saved("hypothesis,prior,likelihood\nonly,1,0.3\n"), "--json")
     assert json.loads(result.out)["posterior"] == {"only": 1}
+
+
+def test_a_hypothesis_called_average_is_no_summary_row(saved):
+    rows = "hypothesis,prior,likelihood\ngood,0.25,0.2\npoor,0.25,0.2\naverage,0.5,0.3\n"
+    assert bayes(saved(rows)).posterior["average"] == pytest.approx(0.6)
+    assert bayes(saved(rows + "Total,1,0.7\n")).posterior["average"] == pytest.approx(0.6)
