@@ -23,7 +23,8 @@ from inducta.fitting.space import GroupPrior, generator, probit_moments
 
 PASSES = 3
 CHAINS = 4
-WARM_UP = 100
+WARM_UP = 200
+THINNING = 5
 WIDENING = 1.2  # a working prior must be wider than the priors that it stands in for
 
 
@@ -83,25 +84,31 @@ def _gibbs(problem: Problem, points: np.ndarray, chains: int) -> tuple[Group, np
     features = np.concatenate(
         [points**2, points, problem.prior.log_probit_density(points)[..., None]], axis=2
     )
-    features = np.ascontiguousarray(features.reshape(people * count, -1).T)
+    features = np.ascontiguousarray(features.reshape(people * count, -1).T, dtype=np.float32)
     everyone = np.arange(people)
     kept = []
     for _ in range(chains):
         held = points[everyone, random.integers(count, size=people)]
         sd = spread
-        for sweep in range(WARM_UP + DRAWS // CHAINS):
+        for sweep in range(WARM_UP + THINNING * DRAWS // CHAINS):
             precision = 1 / spread**2 + people / sd**2
             mean = random.normal((centre / spread**2 + held.sum(axis=0) / sd**2) / precision, precision**-0.5)
             logs = grid_prior - people * np.log(grid) - ((held - mean) ** 2).sum(axis=0) / (2 * grid**2)
             sd = grid[(logs + random.gumbel(size=grid.shape)).argmax(axis=0), np.arange(size)]
-            logs = (np.concatenate([-0.5 / sd**2, mean / sd**2, [-1.0]]) @ features).reshape(people, count)
-            top = logs.max(axis=1, keepdims=True)
-            totals = np.exp(logs - top).cumsum(axis=1)
-            picks = (totals < random.random((people, 1)) * totals[:, -1:]).sum(axis=1)
+            factors = np.concatenate([-0.5 / sd**2, mean / sd**2, [-1.0]], dtype=np.float32)
+            picks, log_mean = _choose((factors @ features).reshape(people, count), random)
             held = points[everyone, picks]
-            if sweep >= WARM_UP:
+            if sweep >= WARM_UP and sweep % THINNING == 0:
                 constant = GroupPrior(mean, sd).log_probit_density(np.zeros(size))
-                kept.append((mean, sd, picks, np.log(totals[:, -1] / count) + top[:, 0] + constant))
+                kept.append((mean, sd, picks, log_mean + constant))
     means, sds, chosen, log_ratios = map(np.array, zip(*kept, strict=True))
     # p(y_i | others) is the harmonic mean of p(y_i | μ, σ) over the posterior given everyone.
     return Group(means, sds), chosen.T, np.log(len(kept)) - log_sum(-log_ratios)
+
+
+def _choose(logs: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of log weights, a column drawn in proportion to them, and the log of their mean."""
+    top = logs.max(axis=1, keepdims=True)
+    totals = np.exp(np.maximum(logs - top, -60)).cumsum(axis=1)
+    picks = (totals >= random.random((len(logs), 1), dtype=np.float32) * totals[:, -1:]).argmax(axis=1)
+    return picks, np.log(totals[:, -1] / logs.shape[1], dtype=float) + top[:, 0]
