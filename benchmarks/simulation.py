@@ -11,7 +11,8 @@ import numpy as np
 import inducta
 
 TASK = inducta.load_task("braun2010")
-ALL = np.array(list(permutations(range(9))), np.int8, order="F")
+ALL = np.array(list(permutations(range(9))), np.int8)
+COLUMNS = ALL.T.copy()
 STRUCTURE = np.full(len(ALL), 3)
 for index, structure in enumerate(TASK.structures):
     for name in structure.mappings:
@@ -27,15 +28,16 @@ def enumerate_one(rng):
         truth = TASK.mappings.get(block.mapping) or rng.permutation(9)
         prior = 0.01 * ODDS / (ODDS.sum() - ODDS[last])
         prior[last] = 0.99
-        alive, weights, streak, trials = ALL, (prior / SIZES)[STRUCTURE], set(), 0
+        alive, weights, streak, trials = COLUMNS, (prior / SIZES)[STRUCTURE], set(), 0
         while len(streak) < 9:
             stimulus = rng.integers(9)
-            chances = np.bincount(alive[:, stimulus], weights, 9).cumsum()
+            chances = np.bincount(alive[stimulus], weights, 9).cumsum()
             response = chances.searchsorted(rng.random() * chances[-1], "right")
             correct = response == truth[stimulus]
-            keep = (alive[:, stimulus] == response) == correct
+            keep = (alive[stimulus] == response) == correct
             if not keep.all():
-                alive, weights = alive.compress(keep, 0), weights[keep]
+                kept = np.flatnonzero(keep)
+                alive, weights = alive.take(kept, 1), weights.take(kept)
             streak, trials = streak | {stimulus} if correct else set(), trials + 1
         last = TASK.structure_names.index(TASK.structure_of(block.mapping))
         lengths.append(trials)

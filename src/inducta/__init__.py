@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from inducta.lazy import exports
+
 __version__ = "0.1.0"
 
 _HOMES = {
@@ -26,14 +28,11 @@ _HOMES = {
 _PACKAGES = ("beliefs", "characters", "coincidences", "datasets", "experiment", "learning", "perception")
 
 __all__ = [*_HOMES, *_PACKAGES]
+_find, _ = exports(__name__, _HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name in _PACKAGES:
-        return import_module(f"inducta.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"inducta.{_HOMES[name]}"), name)
-    raise AttributeError(f"module 'inducta' has no attribute {name!r}")
+    return import_module(f"inducta.{name}") if name in _PACKAGES else _find(name)
 
 
 def __dir__() -> list[str]:

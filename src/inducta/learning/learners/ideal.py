@@ -115,7 +115,7 @@ def _start_flat(m: Any, p: Any, block: Any) -> None:
 
 HIERARCHICAL_BAYES = Learner(
     "hierarchical-bayes",
-    (STAY, LAPSE),
+    (replace(STAY, free=False), LAPSE),
     _start_hierarchical,
     choose,
     update,
