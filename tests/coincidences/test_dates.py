@@ -104,6 +104,27 @@ def test_files_of_one_column(tmp_path, text):
     assert result.n == 2
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Aug 3"] * 4,
+        ["March 12, 1990", "", "13 March", "March 12, 1990"],
+        ["25/12/1990", "03/04/1991"],
+        ["--05-04"],
+    ],
+)
+def test_a_bare_list_needs_no_heading(tmp_path, lines):
+    (tmp_path / "list.txt").write_text("\r\n".join(lines), encoding="utf-8-sig")
+    listed = dates([line.replace("--05-04", "May 4") for line in lines if line])
+    assert dates(tmp_path / "list.txt").to_dict() == listed.to_dict()
+
+
+def test_a_slip_in_a_bare_list_names_its_line(tmp_path):
+    (tmp_path / "list.txt").write_text("Aug 3\n\nAug 33\n")
+    with pytest.raises(InputError, match=r"list\.txt, row 3: 'Aug 33'"):
+        dates(tmp_path / "list.txt")
+
+
 def test_many_dates_stay_finite():
     assert dates(pd.Series(["3 Aug"] * 50_000)).log_bayes_factor == pytest.approx(
         50_000 * log(365) - log(50_001 * 1138) + log(365 / 364)

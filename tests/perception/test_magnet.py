@@ -154,6 +154,17 @@ def test_the_command_takes_negative_means_and_stimuli(cli):
     assert several["p_same"] == pytest.approx(STOPS.same([-20, 0], 5, 9))
 
 
+def test_one_option_takes_several_values(cli):
+    listed = cli("magnet", "--category", "60,253.9", "-0.3,14", "--noise", 82.3, "--at", 20, -20, 0, "--json")
+    assert json.loads(listed.out)["percept"] == pytest.approx(STOPS.percept([20, -20, 0]))
+
+
+@pytest.mark.parametrize("stimuli", [("--at", "2:1"), ("--at", 2, "--versus", "2:1", "--threshold", 1)])
+def test_a_stimulus_has_the_categories_dimensions(cli, stimuli):
+    result = cli("magnet", "--category", "0,1", "--noise", 1, *stimuli)
+    assert result.status == 1 and "2:1: a stimulus needs as many coordinates" in result.err
+
+
 def test_the_command_takes_names_priors_and_several_dimensions(cli, tmp_path):
     categories = "--category", "i=0:0,1:2,1", "--category", "e=3:1,2,3"
     result = cli(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from inducta.beliefs.rule import Beliefs
+from inducta.beliefs.rule import Beliefs, from_log
 from inducta.errors import InputError, unknown
 from inducta.tables import Table, fold
 from inducta.tables.roles import Columns, Source, labels, read_roles, refuse, require
@@ -67,7 +67,7 @@ def bayes(
         raise table.error(None, "Every prior is 0.")
     notes = list(table.notes)
     if abs(total) > 1e-6:
-        notes.append(f"The priors sum to {np.exp(total):.6g}, so they were scaled to sum to 1.")
+        notes.append(f"The priors sum to {from_log(total)}, so they were scaled to sum to 1.")
     observed = np.arange(len(outcomes)) if seen is None else _indices(seen, outcomes)
     try:
         return Beliefs(names, priors - total, outcomes, logs, observed, notes)

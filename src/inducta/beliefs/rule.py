@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_HISTORY = 50_000_000  # observations times hypotheses
+_SHOWN = 40  # hypotheses
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,6 +126,10 @@ class Beliefs:
         logs = np.vstack([self.log_prior, gains]).cumsum(axis=0)
         return pd.DataFrame(_normalised(logs), pd.Index(steps, name="observations"), self.hypotheses)
 
+    def describe(self, hypothesis: str | None = None, against: str | None = None) -> str:
+        """The table of prior, likelihood and posterior as text, with the odds that `log_odds` gives."""
+        return "\n\n".join([self._shown().to_string(index=False), *self._remarks(hypothesis, against)])
+
     def plot(self) -> Figure:
         """Prior, likelihood and posterior; for a sequence, the posterior as the observations arrive."""
         from inducta.beliefs.plots import plot_beliefs
@@ -146,11 +153,37 @@ class Beliefs:
             raise unknown("hypothesis", name, self.hypotheses)
         return self.hypotheses.index(name)
 
+    def _shown(self) -> pd.DataFrame:
+        shown = self.table.nlargest(_SHOWN, "log_posterior").sort_index()
+        return shown[["hypothesis"]].assign(
+            prior=[from_log(log) for log in self.log_prior[shown.index]],
+            likelihood=shown["log_likelihood"].map(from_log),
+            posterior=shown["log_posterior"].map(from_log),
+        )
+
+    def _remarks(self, hypothesis: str | None = None, against: str | None = None) -> Iterator[str]:
+        if len(self.hypotheses) > _SHOWN:
+            yield f"These are the likeliest {_SHOWN} of {len(self.hypotheses):,} hypotheses."
+        if len(self.hypotheses) > 1:
+            logs = self.log_odds(hypothesis, against)
+            prior, factor, posterior = map(from_log, logs)
+            yield f"{logs.name}:\nprior odds {prior} × Bayes factor {factor} = posterior odds {posterior}"
+
     def __repr__(self) -> str:
-        return repr(self.table)
+        return self.describe()
 
     def _repr_html_(self) -> str:
-        return self.table.to_html(index=False, max_rows=30)
+        return self._shown().to_html(index=False) + "".join(
+            f"<p>{escape(text)}</p>" for text in self._remarks()
+        )
+
+
+def from_log(log: float) -> str:
+    """A number, given its log, even if a float cannot hold it."""
+    if abs(log) < 700 or not math.isfinite(log):
+        return f"{math.exp(log):.4g}"
+    exponent, rest = divmod(log / math.log(10), 1)
+    return f"{10**rest:.4g}e{exponent:+.0f}"
 
 
 def _normalised(logs: np.ndarray) -> np.ndarray:

@@ -1,7 +1,10 @@
 """The `inducta` command. Its modules parse arguments and print; they import the rest only when run."""
 
+import io
 import sys
+from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
 import typer
 
@@ -33,21 +36,35 @@ def _root(
     """Bayesian models of human learning: run the experiment, simulate, fit, compare and plot."""
 
 
-def build() -> typer.Typer:
+def walk(group: Any, path: str = "inducta") -> Iterator[tuple[str, Any]]:
+    """Every command and group below `group`, with the words that call it."""
+    for name, command in getattr(group, "commands", {}).items():
+        yield f"{path} {name}", command
+        yield from walk(command, f"{path} {name}")
+
+
+def build() -> Any:
     app = typer.Typer(
         no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
     )
     app.callback()(_root)
     for name in _MODULES:
         app.add_typer(import_module(f"inducta.cli.{name}").commands)
-    return app
+    root = typer.main.get_command(app)
+    for _, command in walk(root):  # Or a list of commands would cut each one's summary short.
+        command.short_help = command.help.partition("\n\n")[0]
+    return root
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a character that is to be printed.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with progress.shown():
             build()(arguments, prog_name="inducta")
     except InputError as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: There is not enough memory. Try less input, or fewer --jobs.")
     except OSError as error:
         sys.exit(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")

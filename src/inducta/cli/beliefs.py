@@ -1,6 +1,5 @@
 """`inducta bayes` and `inducta conservatism`."""
 
-import math
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -67,25 +66,7 @@ def bayes(
             result |= {"odds_of": logs.name, **found.odds(odds, against), **logs.add_prefix("log_")}
         options.print_json(result)
         return
-    shown = found.table.nlargest(40, "log_posterior").sort_index()
-    likelihoods = shown["log_likelihood"].map(_from_log)
-    table = shown[["hypothesis", "prior"]].assign(
-        likelihood=likelihoods, posterior=shown["log_posterior"].map(_from_log)
-    )
-    print(table.to_string(index=False, float_format="{:.4g}".format))
-    if len(shown) < len(found.hypotheses):
-        print(f"These are the likeliest {len(shown)} of {len(found.hypotheses):,}; --json gives them all.")
-    if logs is not None:
-        prior, factor, posterior = map(_from_log, logs)
-        print(f"\n{logs.name}:\nprior odds {prior} × Bayes factor {factor} = posterior odds {posterior}")
-
-
-def _from_log(log: float) -> str:
-    """A number, given its log, even if a float cannot hold it."""
-    if abs(log) < 700 or not math.isfinite(log):
-        return f"{math.exp(log):.4g}"
-    exponent, rest = divmod(log / math.log(10), 1)
-    return f"{10**rest:.4g}e{exponent:+.0f}"
+    print(found.describe(odds, against))
 
 
 @conservatism.command()

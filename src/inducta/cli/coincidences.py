@@ -24,11 +24,12 @@ Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the result, as .
 
 
 def _ratio(option: str, text: str, marks: str = "/:") -> float:
-    top, _, bottom = text.partition(next((mark for mark in marks if mark in text), "/"))
+    plain = text.replace("%", "/100")
+    top, mark, bottom = plain.partition(next((mark for mark in marks if mark in plain), "/"))
     try:
-        return float(top) / float(bottom or 1)
+        return float(top) / float(bottom if mark else 1)
     except (ValueError, ZeroDivisionError):
-        raise InputError(f"{option} takes a number or a fraction, not {text!r}.") from None
+        raise InputError(f"{option} takes a number such as 0.25 or 1/4, not {text!r}.") from None
 
 
 def _show(result: "Coincidence", plot: Path | None, as_json: bool) -> None:
@@ -61,7 +62,7 @@ def coin(
 
 @group.command()
 def dates(
-    file: Annotated[Path, Argument(help="A table with a column of dates.")],
+    file: Annotated[Path, Argument(help="A list of dates, or a table with a column of them.")],
     column: Annotated[str | None, Option(metavar="NAME", help="The column, if it is not 'date'.")] = None,
     order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="How to read a date like 03/04.")] = None,
     family: Annotated[

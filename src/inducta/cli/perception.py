@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, Typer
+from typer.core import TyperGroup
 
 from inducta.cli import options
 from inducta.cli.beliefs import Plot
@@ -15,8 +16,21 @@ from inducta.errors import InputError
 if TYPE_CHECKING:
     from inducta.perception.magnet import Magnet
 
+
+class _Lists(TyperGroup):
+    """Reads `--at 1 2` as `--at 1 --at 2`, and so for `--category`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words: list[str] = []
+        for word in args:
+            if words[-2:-1] in (["--at"], ["--category"]) and word[:2] != "--" and word not in self.commands:
+                words.append(words[-2])
+            words.append(word)
+        return super().parse_args(ctx, words)
+
+
 commands = Typer()
-magnet = Typer(no_args_is_help=True, subcommand_metavar="[productions ...]")
+magnet = Typer(cls=_Lists, no_args_is_help=True, subcommand_metavar="[productions ...]")
 commands.add_typer(magnet, name="magnet")
 
 _NOISE = Option(metavar="VARIANCE", help="The noise variance; one for each dimension as A:B.")
@@ -27,10 +41,12 @@ def perceive(
     context: Context,
     category: Annotated[
         list[str] | None,
-        Option(metavar="MEAN,VARIANCE", help="A category; repeat it. In full: [NAME=]MEAN,VARIANCE[,PRIOR]."),
+        Option(
+            metavar="MEAN,VARIANCE", help="One or more categories. In full: [NAME=]MEAN,VARIANCE[,PRIOR]."
+        ),
     ] = None,
     noise: Annotated[str | None, _NOISE] = None,
-    at: Annotated[list[str] | None, Option(metavar="S", help="A stimulus; repeat it for several.")] = None,
+    at: Annotated[list[str] | None, Option(metavar="S", help="One or more stimuli.")] = None,
     versus: Annotated[
         str | None, Option(metavar="S", help="A second sound, to judge same or different.")
     ] = None,
@@ -51,7 +67,7 @@ def perceive(
     if (versus is None) != (threshold is None):
         raise InputError("--versus and --threshold go together.")
     listener = _listener(category, noise)
-    stimuli = [_point("--at", text) for text in at or ()]
+    stimuli = [_stimulus("--at", text, listener) for text in at or ()]
     result: dict[str, Any] = {}
     if stimuli:
         formulas = listener.percept, listener.displacement, listener.warping
@@ -63,7 +79,9 @@ def perceive(
             dict(zip(listener.names, w, strict=True)) for w in listener.identify(stimuli).tolist()
         ]
         if versus is not None and threshold is not None:
-            result["p_same"] = listener.same(stimuli, _point("--versus", versus), threshold).tolist()
+            result["p_same"] = listener.same(
+                stimuli, _stimulus("--versus", versus, listener), threshold
+            ).tolist()
     if plot:
         from inducta.report import save_figure
 
@@ -87,6 +105,15 @@ def _point(option: str, text: str) -> Any:
     except ValueError:
         raise InputError(f"{option}: {text!r} is not a number, or numbers joined by colons.") from None
     return numbers if len(numbers) > 1 else numbers[0]
+
+
+def _stimulus(option: str, text: str, listener: Magnet) -> Any:
+    size = len(listener.dimensions)
+    if text.count(":") + 1 != size:
+        raise InputError(
+            f"{option} {text}: a stimulus needs as many coordinates as a category's mean: {size}."
+        )
+    return _point(option, text)
 
 
 def _listener(categories: list[str], noise: str) -> Magnet:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import datetime
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,15 +25,16 @@ from inducta.coincidences.families import (
     built_in,
     read_sets,
 )
-from inducta.coincidences.spellings import WEEKDAYS, Date, read_dates
+from inducta.coincidences.spellings import WEEKDAYS, Date, is_date, read_dates
 from inducta.errors import InputError, unknown
-from inducta.files import PathLike
+from inducta.files import PathLike, decode
 from inducta.tables import MISSING, Table, read_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_DATES = 2_000_000
+_MAX_LIST_BYTES = 50 * MAX_DATES
 
 _COLUMNS = ("date", "dates", "birthday", "birthdays", "birth date", "date of birth", "dob", "datum")
 
@@ -93,7 +96,8 @@ def dates(
     Parameters
     ----------
     source
-        A file or frame with a column `date` (or `column`), or the dates themselves. Empty cells are left out.
+        A file or frame with a column `date` (or `column`), a file with a date on each line, or the dates
+        themselves. Empty cells are left out.
     order
         "dmy", "mdy" or "ymd", for dates in figures whose order the column does not show.
     families
@@ -148,13 +152,33 @@ def dates(
     )
 
 
-def _cells(source: Any, column: str | None) -> tuple[Table, pd.Series, list[str]]:
-    """The table, its cells that hold a date, and notes on what was left out."""
-    names = _COLUMNS if column is None else (column,)
+def _column(source: Any, names: Sequence[str]) -> tuple[Table, pd.Series]:
+    """The table and its column of dates. A bare list of dates needs no heading."""
     if not isinstance(source, str | os.PathLike | pd.DataFrame):
         source = pd.DataFrame({names[0]: list(source)})
-    table = read_table(source, expect=names)
-    cells = table.text(*names)
+    try:
+        table = read_table(source, expect=names)
+        return table, table.text(*names)
+    except InputError:
+        if isinstance(source, pd.DataFrame) or not (lines := _bare_list(Path(source))):
+            raise
+    table = replace(read_table(pd.DataFrame({names[0]: lines})), name=str(source))
+    return table, table.text(*names).loc[lambda cells: cells != ""]
+
+
+def _bare_list(path: Path) -> list[str]:
+    """A text file's lines, if the first is a date."""
+    if path.is_file() and path.stat().st_size < _MAX_LIST_BYTES:
+        with suppress(InputError, OSError):
+            text = decode(path.read_bytes())
+            if is_date(text.lstrip().partition("\n")[0].strip()):
+                return text.splitlines()
+    return []
+
+
+def _cells(source: Any, column: str | None) -> tuple[Table, pd.Series, list[str]]:
+    """The table, its cells that hold a date, and notes on what was left out."""
+    table, cells = _column(source, _COLUMNS if column is None else (column,))
     if len(cells) > MAX_DATES:
         raise table.error(None, f"{len(cells):,} dates are more than the limit of {MAX_DATES:,}.")
     absent = cells.str.lower().isin(MISSING)

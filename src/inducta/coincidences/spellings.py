@@ -65,6 +65,7 @@ _TIME = re.compile(
     re.VERBOSE,
 )
 _DECIMAL_YEAR = re.compile(r"([12]\d{3})(?:[.,](\d+))?", re.ASCII)
+_YEARLESS = re.compile(r"--(\d\d)-?(\d\d)", re.ASCII)  # as address books export birthdays
 _SERIAL = re.compile(r"([1-6]\d{4})(?:[.,]\d+)?", re.ASCII)
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 _LONGEST = 100
@@ -103,6 +104,8 @@ def _tokens(text: str) -> list[str]:
 
 def _readings(text: str) -> dict[str, Date]:
     """What a cell means under each order of day, month and year in which it is a date."""
+    if yearless := _YEARLESS.fullmatch(text):
+        return dict.fromkeys(ORDERS, date) if (date := _date(yearless[2], yearless[1])) else {}
     tokens = _tokens(text)
     numbers = [token for token in tokens if token.isascii() and token.isdecimal()]
     words = [token for token in tokens if token not in numbers]
@@ -126,6 +129,11 @@ def _readings(text: str) -> dict[str, Date]:
     return (
         dict.fromkeys(ORDERS, certain) if certain else {order: date for order, date in found.items() if date}
     )
+
+
+def is_date(text: str) -> bool:
+    """Whether a cell names a day, in some order of day, month and year."""
+    return len(text) <= _LONGEST and bool(_readings(text))
 
 
 def _counted(text: str, decimals: int) -> Date | None:
