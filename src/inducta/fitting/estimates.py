@@ -15,10 +15,10 @@ from inducta.fitting.model import Model
 from inducta.fitting.problem import Problem
 from inducta.fitting.runner import Outcome, Runner, gather, succeeded
 from inducta.fitting.sampling import DRAWS, sample
-from inducta.fitting.search import Goal, cross_validate, estimate
+from inducta.fitting.search import Goal, estimate
+from inducta.fitting.validation import cross_validate
 
 GOALS: dict[str, Goal] = {"ml": "likelihood", "map": "posterior", "hierarchical": "probit posterior"}
-FOLDS = 5
 LEVEL = 0.95
 AT_BOUND = 1e-6  # of a parameter's range
 
@@ -81,15 +81,18 @@ class Estimates:
 
     @cached_property
     def held_out(self) -> np.ndarray:
-        work, title = partial(cross_validate, folds=FOLDS), f"Cross-validating {self.label}"
-        return gather(
-            self.runner.run(title, work, self.problem, self.unit, succeeded(self.optima)), "held_out"
-        )
+        work, sampled = partial(cross_validate), succeeded(self.posteriors)
+        found = self.runner.run(f"Cross-validating {self.label}", work, self.problem, self._probits, sampled)
+        return np.where(self.log_likelihood == -np.inf, -np.inf, gather(found, "held_out"))
+
+    @property
+    def _probits(self) -> np.ndarray:
+        return gather(self.posteriors, "draws", (DRAWS, self.space.size))
 
     @property
     def draws(self) -> np.ndarray:
         """Posterior draws in the unit cube, of shape (people, draws, free parameters)."""
-        return ndtr(gather(self.posteriors, "draws", (DRAWS, self.space.size)))
+        return ndtr(self._probits)
 
     def outdo(self, other: Estimates) -> None:
         """If `other` is nested in this model and fits someone better, search again from its optimum."""

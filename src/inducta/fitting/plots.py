@@ -138,7 +138,8 @@ def plot_power(table: pd.DataFrame, target: float) -> Figure:
         )
     panel.axhline(target, color="grey", linewidth=0.8, linestyle="--")
     panel.set(xscale="log", xlabel="participants", ylabel="power", ylim=(0, 1.02))
-    ticks = [size for size in (2, 5, 10, 20, 50, 100, 200, 500, 1000) if size <= table["participants"].max()]
+    least, most = table["participants"].agg(["min", "max"])
+    ticks = [least, *(n for n in (5, 10, 20, 50, 100, 200, 500, 1000) if 1.2 * least < n < most / 1.2), most]
     panel.set_xticks(ticks, map(str, ticks))
     panel.minorticks_off()
     panel.legend(frameon=False, fontsize=8)

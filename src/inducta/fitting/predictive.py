@@ -14,7 +14,7 @@ from inducta.parallel import spread
 
 PEOPLE = "people"
 REPLICATES = 19  # a new replicate falls within the range of 19 with probability 0.9
-REACHED = 0.25  # a point is shown if this share of its panel's people have it
+REACHED = 0.5  # a point is shown if this share of its panel's people have it
 
 
 def predictive_table(parts: Sequence[Estimates]) -> pd.DataFrame:

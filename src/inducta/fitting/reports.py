@@ -12,8 +12,8 @@ import pandas as pd
 from inducta.files import PathLike, replacing_in
 from inducta.fitting import plots
 from inducta.fitting.comparison import CRITERIA, compare_scores, verdict
-from inducta.fitting.estimates import FOLDS
 from inducta.fitting.recovery import RECOVERED, Recovery
+from inducta.fitting.validation import FOLDS
 from inducta.report import Report, Section
 
 if TYPE_CHECKING:

@@ -34,12 +34,12 @@ def _normalised(logs: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-def _effective(logs: np.ndarray) -> float:
+def effective_size(logs: np.ndarray) -> float:
     return float(1 / (_normalised(logs) ** 2).sum()) if logs.max() > -np.inf else 0.0
 
 
 @dataclass(frozen=True)
-class _Mixture:
+class Mixture:
     """Multivariate t distributions: their shares, centres and the Cholesky factors of their scales."""
 
     shares: np.ndarray
@@ -64,21 +64,21 @@ class _Mixture:
         return log_sum(self.log_parts(x))
 
 
-def _fit_mixture(x: np.ndarray, log_weights: np.ndarray, random: np.random.Generator) -> _Mixture:
+def fit_mixture(x: np.ndarray, log_weights: np.ndarray, random: np.random.Generator) -> Mixture:
     """A few steps of EM. Weights are tempered until enough points count to estimate a covariance."""
     size = x.shape[1]
     kept = np.argsort(log_weights)[-2 * ROUND :]
     x, log_weights = x[kept], log_weights[kept]
     for _ in range(60):
-        if _effective(log_weights) >= 10 + 4 * size:
+        if effective_size(log_weights) >= 10 + 4 * size:
             break
         log_weights = 0.7 * log_weights
-    weights, effective = _normalised(log_weights), _effective(log_weights)
+    weights, effective = _normalised(log_weights), effective_size(log_weights)
     centred = x - weights @ x
     overall = (centred.T * weights) @ centred + 1e-10 * np.eye(size)
     count = int(np.clip(effective // (5 + 3 * size), 1, COMPONENTS))
     seeds = x[random.choice(len(x), count, p=weights)]
-    mixture = _Mixture(np.full(count, 1 / count), seeds, np.linalg.cholesky(np.array([overall] * count)))
+    mixture = Mixture(np.full(count, 1 / count), seeds, np.linalg.cholesky(np.array([overall] * count)))
     for _ in range(6 if count > 1 else 1):
         parts = mixture.log_parts(x)
         owned = (np.exp(parts - log_sum(parts)) + 1e-9) * weights
@@ -87,11 +87,11 @@ def _fit_mixture(x: np.ndarray, log_weights: np.ndarray, random: np.random.Gener
         apart = x.T - centres[:, :, None]
         scatter = effective * (apart * owned[:, None]) @ apart.transpose(0, 2, 1)
         scales = (scatter + 2 * overall) / (effective * shares + 2)[:, None, None]
-        mixture = _Mixture(shares / shares.sum(), centres, np.linalg.cholesky(scales))
+        mixture = Mixture(shares / shares.sum(), centres, np.linalg.cholesky(scales))
     return mixture
 
 
-def _sample(problem: Problem, person: int, guess: np.ndarray) -> Result:
+def sample_person(problem: Problem, person: int, guess: np.ndarray) -> Result:
     size, random = problem.space.size, problem.generator(person, "posterior")
 
     def log_posterior(x: np.ndarray) -> np.ndarray:
@@ -105,7 +105,7 @@ def _sample(problem: Problem, person: int, guess: np.ndarray) -> Result:
     mean, sd = probit_moments(problem.prior, size)
     peak = np.clip(probit(guess), np.minimum(mean - 2 * sd, -2.5), np.maximum(mean + 2 * sd, 2.5))
     factors = np.array([1.0, 0.4, 0.12])[:, None, None] * np.diag(sd)
-    proposals = [_Mixture(np.array([0.3, 0.4, 0.3]), np.array([mean, peak, peak]), factors)]
+    proposals = [Mixture(np.array([0.3, 0.4, 0.3]), np.array([mean, peak, peak]), factors)]
     x, heights, proposed = np.empty((0, size)), np.empty(0), np.empty(0)
     for _ in range(MAX_ADAPTING):
         new = proposals[-1].draw(random)
@@ -116,25 +116,25 @@ def _sample(problem: Problem, person: int, guess: np.ndarray) -> Result:
         x, heights = np.concatenate([x, new]), np.append(heights, log_posterior(new))
         if heights.max() == -np.inf:
             raise ValueError("no parameter values were found that make these data possible")
-        proposals.append(_fit_mixture(x, heights - proposed, random))
-        if _effective(heights - proposed) >= 40 + 25 * size:
+        proposals.append(fit_mixture(x, heights - proposed, random))
+        if effective_size(heights - proposed) >= 40 + 25 * size:
             break
     x, log_weights = np.empty((0, size)), np.empty(0)
     for _ in range(MAX_FINAL):
         new = proposals[-1].draw(random)
         x = np.concatenate([x, new])
         log_weights = np.append(log_weights, log_posterior(new) - proposals[-1].log_density(new))
-        if _effective(log_weights) >= ENOUGH:
+        if effective_size(log_weights) >= ENOUGH:
             break
     ticks = (np.arange(DRAWS) + random.random()) / DRAWS  # systematic resampling
     chosen = np.searchsorted(np.cumsum(_normalised(log_weights))[:-1], ticks)
     return {
         "draws": x[random.permutation(chosen)],
         "log_evidence": log_sum(log_weights) - np.log(len(x)),
-        "effective": np.array(_effective(log_weights)),
+        "effective": np.array(effective_size(log_weights)),
     }
 
 
 def sample(problem: Problem, guesses: np.ndarray) -> list[Result]:
     """Each person's posterior `draws` on the probit scale, their `effective` number, and `log_evidence`."""
-    return [_sample(problem, person, guess) for person, guess in enumerate(guesses)]
+    return [sample_person(problem, person, guess) for person, guess in enumerate(guesses)]

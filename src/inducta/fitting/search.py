@@ -1,4 +1,4 @@
-"""Each person's best parameters: several starts, whole numbers, flags, and cross-validation."""
+"""Each person's best parameters: several starts, whole numbers, and what the data leave open."""
 
 from __future__ import annotations
 
@@ -201,26 +201,3 @@ def estimate(problem: Problem, guesses: np.ndarray | None, *, goal: Goal, starts
         "unidentified": unidentified,
     }
     return [{name: column[person] for name, column in found.items()} for person in search.everyone]
-
-
-def cross_validate(problem: Problem, guesses: np.ndarray, *, folds: int) -> list[Result]:
-    """Each person's log-likelihood of trials held out of the fit, summed over random folds.
-
-    The fit to the other trials is the posterior mode on the probit scale. It never lies on a bound, where
-    one held-out lapse could cost a maximum-likelihood fit everything.
-    """
-    fold = np.full(len(problem.used), -1)
-    for person, trials in enumerate(problem.trials):
-        rows = problem.rows(person)
-        fold[rows][problem.used[rows]] = problem.generator(person, "folds").permutation(trials) % folds
-    total = np.zeros(len(problem))
-    for held in range(folds):
-        search = _Search(replace(problem, counted=problem.used & (fold != held)), "probit posterior")
-        if problem.space.size:
-            inside = np.clip(guesses, 1e-3, 1 - 1e-3)[:, None]
-            search.run(
-                search.everyone, np.concatenate([inside, search.random_starts(search.everyone, 1)], axis=1)
-            )
-        testing = replace(problem, counted=fold == held)
-        total += testing.log_likelihood(search.everyone, search.best[:, None])[:, 0]
-    return [{"held_out": np.array(score)} for score in total]
