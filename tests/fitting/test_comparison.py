@@ -45,3 +45,7 @@ def test_separate_runs_compare_as_one_run_does(tmp_path):
         inducta.compare(together, together)
     with pytest.raises(inducta.InputError, match="did not score the same trials of participant a"):
         inducta.compare(inducta.fit(TWO, data), inducta.fit(ONE, data[1:]))
+    with pytest.raises(inducta.InputError, match="No participant has a score under every model"):
+        inducta.compare(together.table[:1], together.table[4:5])
+    with pytest.raises(inducta.InputError, match="row 1: Each row needs its participant and model"):
+        inducta.compare(together.table.assign(model=""))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.files import PathLike
-from inducta.fitting.comparison import CRITERIA, compare_scores
+from inducta.fitting.comparison import CRITERIA, by_person, compare_scores
 from inducta.fitting.fit import Fit, fit_models
 from inducta.fitting.model import Model
 from inducta.tables import Table, read_table
@@ -113,6 +113,8 @@ def read_scores(fits: Iterable[Fitted], by: str | None = None) -> pd.DataFrame:
         frame = pd.DataFrame(
             {name: table.text(name) for name in ("participant", "model", *([by] if by else []))}
         )
+        if (blank := (frame == "").any(axis=1)).any():
+            raise table.error(blank.idxmax(), f"Each row needs its {' and '.join(frame.columns)}.")
         frames.append(frame.assign(**{name: _scores(table, name) for name in numeric}))
         pairs = set(zip(frame["participant"], frame["model"], strict=True))
         if again := seen & pairs:
@@ -121,7 +123,12 @@ def read_scores(fits: Iterable[Fitted], by: str | None = None) -> pd.DataFrame:
         seen |= pairs
     if not frames:
         raise InputError("Give at least one fit to compare.")
-    return pd.concat(frames, join="inner", ignore_index=True)
+    scores = pd.concat(frames, join="inner", ignore_index=True)
+    if not by_person(scores):
+        counts = scores.dropna().groupby("model")["participant"].nunique()
+        listed = ", ".join(f"{model!r} has {count}" for model, count in counts.items())
+        raise InputError(f"No participant has a score under every model: {listed or 'none has any'}.")
+    return scores
 
 
 def read_values(like: Fitted, label: str, model: Model) -> pd.DataFrame:
