@@ -96,8 +96,8 @@ def read_drawings(source: PathLike, alphabets: Iterable[str] | None = None) -> l
     source = Path(source)
     try:
         return list(_drawings(source, alphabets))
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
-        raise InputError(f"{source} is neither a folder nor a readable zip file: {error}") from None
+    except (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
+        raise InputError(f"{source} cannot be read as a folder or a zip file: {error}") from None
 
 
 def pen_data(source: PathLike | None, alphabets: Iterable[str] | None) -> list[Drawing]:
@@ -155,4 +155,8 @@ def _chosen(paths: list[str], source: Path, alphabets: Iterable[str] | None) -> 
 def _drawing(name: str, content: bytes, where: str) -> Drawing:
     if len(content) > MOST_BYTES:
         raise InputError(f"{where} is over {MOST_BYTES:,} bytes, far more than one drawing needs.")
-    return Drawing(name, parse_strokes(decode(content), where))
+    try:
+        text = decode(content)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    return Drawing(name, parse_strokes(text, where))

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from inducta.cli import classification, options
+from inducta.cli.classification import Lesion, LibraryFile
 
 commands = Typer()
 characters = Typer(no_args_is_help=True, help="Parse, classify, redraw and invent handwritten characters.")
@@ -16,10 +17,6 @@ characters.add_typer(turing, name="turing")
 
 Image = Annotated[Path, Argument(metavar="IMAGE", help="A picture of one character.")]
 Count = Annotated[int, Option(help="How many to draw.")]
-LibraryFile = Annotated[Path | None, Option(metavar="FILE.npz", help="A library made by `learn`.")]
-Lesion = Annotated[
-    str | None, Option(metavar="NAME", help="Do without learning-to-learn or compositionality.")
-]
 Alphabets = Annotated[list[str] | None, Option("--alphabet", metavar="NAME", help="Use this one; repeat it.")]
 _PEN_DATA = "A folder or zip of alphabet/character/drawing.txt; by default Omniglot's."
 

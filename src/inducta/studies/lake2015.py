@@ -56,8 +56,8 @@ def _rows(rows: dict[str, np.ndarray]) -> Figure:
 def _inventing(characters: Drawings, seed: int, jobs: int | None) -> Section:
     section = Section("Bayesian Program Learning: new characters")
     section.text(
-        "A character is a small program: strokes made of sub-strokes from a shared library, and relations that "
-        "say where each stroke begins. The library was learned from people's pen movements in Omniglot. "
+        "A character is a small program: strokes made of sub-strokes from a shared library, and relations "
+        "that say where each stroke begins. The library was learned from people's pen movements in Omniglot. "
         "The model invented every character in this section and the next two, and no people judged them."
     )
     alphabets = {"A": characters.images[:10], "B": characters.images[10:]}
@@ -134,8 +134,8 @@ def _one_example(characters: Drawings, runs: int, seed: int, jobs: int | None) -
     table = pd.DataFrame({"classifier": list(errors), "error": 100 * np.array(list(errors.values()))})
     section.table("bpl-errors", table, f"Per cent errors on {len(answers)} new examples, 20-way.")
     section.text(
-        "The model's own examples are easier than people's, and may not tell the lesions apart. For that, run "
-        "`inducta characters benchmark --lesion NAME` on Omniglot."
+        "The model's own examples are easier than people's, and may not tell the lesions apart. For that, "
+        "run `inducta characters benchmark --lesion NAME` on Omniglot."
     )
 
     def versus(claim: str, rival: str) -> tuple[str, str, bool]:

@@ -47,7 +47,7 @@ class Answerer:
     def __init__(self, library: Library) -> None:
         self._library, self._weights = (
             library,
-            weights_of(library, "default" if library.classifier else "programs"),
+            weights_of(library, "default"),
         )
         self._reading = lru_cache(4 * MOST_EARLIER)(self._read)
 

@@ -12,47 +12,55 @@ from inducta.characters.model.layout import frame_of, reframe
 from inducta.characters.model.library import Library
 from inducta.characters.model.program import Program
 from inducta.characters.model.splines import CURVE, basis, lengths
-from inducta.characters.model.tokens import SEPARABLE, Variation, effects
+from inducta.characters.model.tokens import SEPARABLE, SPREADS, WARPS, Variation, effects
 from inducta.characters.parsing.parses import Parses, parse
 from inducta.files import PathLike
 
-# The library knows how far two people's drawings lie apart. A parsed program already has one person's quirks
-# in it, and all of that difference on top would make a sloppier drawing than anyone's. So an example takes a
-# share: more of the warps that only change proportions, which leave upright lines upright.
-_SHARE, _PROPORTIONS = 0.7, 1.3
+# A parsed program already has one person's quirks in it, and adding every difference that the library has seen
+# between two people would make a sloppier drawing than anyone's. So an example varies most in the proportions
+# of its parts, which leaves straight lines straight and upright ones upright. These factors on the learned
+# effects were chosen on the development alphabets.
+_FACTORS = {
+    "drift_sd": 1.4,
+    "start_sd": 0.6,
+    "spot_sd": 1.4,
+    "scale_sd": 1.8,
+    "turn_sd": 0.2,
+    "shape_sd": 0.2,
+    "joint_sd": 0.5,
+}
+_WARP, _SEPARABLE_WARP = 0.4, 1.5
 _STAY = 0.7  # the correlation between the place of an example and that of its source
-_TRIES = 4  # tokens for each example, of which the first whose parts do not collide is taken
+_TRIES = 4  # tokens for each example, of which the least crowded is taken
 _PLAUSIBLE = 25.0  # nats: a parse that is this much worse than the best has usually lost some of the ink
+_CLEAR = 8.0  # pixels between two paths whose ink is plainly apart
 _BATCH = 64
 
 
 def _tokens(program: Program, count: int, library: Library, rng: np.random.Generator) -> np.ndarray:
     """Tokens of a program, (count, m, 5, 2), each in a frame of its own."""
     found = effects(program, library)
-    shares = np.full(found.moves.shape[-1], _SHARE)
-    shares[SEPARABLE] = _PROPORTIONS
-    tokens = Variation(
-        program.controls + found.moves @ found.means(library), found.moves * shares @ found.root(library)
-    )
+    factors = np.r_[np.full(WARPS, _WARP), np.array([_FACTORS[name] for name in SPREADS])[found.kinds]]
+    factors[SEPARABLE] = _SEPARABLE_WARP
+    tokens = Variation(program.controls, found.moves * factors @ found.root(library))
 
     own = frame_of(program.controls)
     usual = np.append(own, 1) @ library.frame_mean
     usual[:2] += _STAY * (own - usual)[:2]
-    noise = rng.standard_normal((count, 4)) @ np.linalg.cholesky(library.frame_covariance).T
-    frames = usual + noise * np.sqrt([1 - _STAY**2, 1 - _STAY**2, 1, 1])
+    root = np.linalg.cholesky(library.frame_covariance).T * np.sqrt([1 - _STAY**2, 1 - _STAY**2, 1, 1])
 
     collisions = _collision_counter(program)
     chosen = []
     for first in range(0, count, _BATCH):
-        batch = np.repeat(frames[first : first + _BATCH], _TRIES, axis=0)
-        tried = reframe(tokens.sample(len(batch), rng), batch)
+        frames = usual + rng.standard_normal((min(_BATCH, count - first), 4)) @ root
+        tried = reframe(tokens.sample(_TRIES * len(frames), rng), np.repeat(frames, _TRIES, axis=0))
         best = collisions(tried).reshape(-1, _TRIES).argmin(axis=1)
         chosen.append(tried[_TRIES * np.arange(len(best)) + best])
     return np.concatenate(chosen)
 
 
 def _collision_counter(program: Program) -> Callable[[np.ndarray], np.ndarray]:
-    """A function that counts, in each token, the points whose ink has come to touch and did not before."""
+    """A function that counts, in each token, the pairs of points that have come too close together."""
     sizes = lengths(CURVE @ program.controls)
     spots = [np.linspace(0, 1, int(size / 5) + 2) for size in sizes]
     pieces = np.repeat(np.arange(len(sizes)), list(map(len, spots)))
@@ -66,11 +74,12 @@ def _collision_counter(program: Program) -> Callable[[np.ndarray], np.ndarray]:
         + np.concatenate(spots) * sizes[pieces]
         + 100 * program.owners[pieces]
     )
-    first, second = np.nonzero((apart > 7) & (apart < 18) & (along[:, None] - along > 1.5 * apart))
+    first, second = np.nonzero((apart > 5) & (apart < 20) & (along[:, None] - along > 1.5 * apart))
+    closest = np.minimum(0.8 * apart[first, second], _CLEAR)[:, None]
 
     def count(tokens: np.ndarray) -> np.ndarray:
         x, y = (weights @ tokens[..., axis].reshape(len(tokens), -1).T for axis in range(2))
-        return ((x[first] - x[second]) ** 2 + (y[first] - y[second]) ** 2 < 6.0**2).sum(axis=0)
+        return ((x[first] - x[second]) ** 2 + (y[first] - y[second]) ** 2 < closest**2).sum(axis=0)
 
     return count
 

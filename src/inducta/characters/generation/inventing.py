@@ -28,7 +28,8 @@ from inducta.parallel import spread
 
 MOST_EXAMPLES = 500
 _CONCENTRATION = 0.5  # α
-_CANDIDATES = 40
+_CANDIDATES = 50
+_SERIES = 25  # inventions that are kept distinct from one another
 _NOVELTY = 0.17  # the least distance from any example, in units of a character's radius
 # How much a difference matters in each number of a layout, after the centre.
 _TOLERANCE = np.array([0.2, 0.2, 0.2, 0.025, 0.04, 0.3])
@@ -53,7 +54,7 @@ class Alphabet:
             starts = program.controls[program.firsts, 0]
             self._placings.append(list(zip(program.relations, starts, program.spots, strict=True)))
         self._firsts = np.cumsum([0, *self._counts])
-        self._outlines = [_outline(program.strokes(3.0)) for program in programs]
+        self._outlines = [_outline(program.strokes()) for program in programs]
         self._layouts = np.array([layout_of(program.controls) for program in programs]).reshape(-1, 8)
 
     def sample_program(self, rng: np.random.Generator, concentration: float = _CONCENTRATION) -> Program:
@@ -90,11 +91,21 @@ class Alphabet:
         head, tail = rng.integers(1, max(len(stroke[0]), 2)), rng.integers(len(other[0]))
         return np.r_[stroke[0][:head], other[0][tail:]], np.r_[stroke[1][:head], other[1][tail:]]
 
-    def invent(self, rng: np.random.Generator) -> list[np.ndarray]:
-        """The pen paths of a new character that is on the canvas, is no blot and copies no example."""
+    def invent(self, count: int, rng: np.random.Generator) -> list[list[np.ndarray]]:
+        """The pen paths of characters that copy neither an example nor one another."""
+        made: list[list[np.ndarray]] = []
+        taken = list(self._outlines)
+        for _ in range(count):
+            made.append(self._invent_one(taken, rng))
+            taken.append(_outline(made[-1]))
+        return made
+
+    def _invent_one(self, taken: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
+        """A character that is on the canvas, is no blot and has none of these outlines."""
         layouts = self._layouts if len(self._layouts) else self.library.layouts
         for attempt in range(200):
-            target = layouts[rng.integers(len(layouts))]
+            # Parts that overlap by chance look worse than parts that overlap by design, so aim lower.
+            target = layouts[rng.integers(len(layouts))] * [1, 1, 1, 1, 1, 0.5, 0.5, 1]
             candidates = []
             for _ in range(_CANDIDATES):
                 program = self.sample_program(rng, _CONCENTRATION * 2.0**attempt)
@@ -106,19 +117,19 @@ class Alphabet:
             for _, controls, counts in sorted(candidates, key=lambda each: each[0]):
                 strokes = perform(controls, counts, run_ends(controls, counts), self.library, rng)
                 inside = np.abs(np.concatenate(strokes) - (SIZE - 1) / 2).max() < SIZE / 2 - 4
-                if inside and self._is_new(strokes) and not is_blot(render(strokes)):
+                if inside and _is_new(_outline(strokes), taken) and not is_blot(render(strokes)):
                     return strokes
         raise InputError("This library draws nothing but blots. Learn it from more drawings.")
 
-    def _is_new(self, strokes: list[np.ndarray]) -> bool:
-        points = _outline([resample(stroke, 3.0) for stroke in strokes])
-        gaps = (np.abs(points[:, None] - outline) for outline in self._outlines)
-        return all(max(gap.min(axis=0).mean(), gap.min(axis=1).mean()) > _NOVELTY for gap in gaps)
+
+def _is_new(points: np.ndarray, taken: list[np.ndarray]) -> bool:
+    gaps = (np.abs(points[:, None] - outline) for outline in taken)
+    return all(max(gap.min(axis=0).mean(), gap.min(axis=1).mean()) > _NOVELTY for gap in gaps)
 
 
 def _outline(strokes: list[np.ndarray]) -> np.ndarray:
     """A drawing's points as complex numbers, with its place, size and proportions taken out."""
-    points = np.concatenate(strokes)
+    points = np.concatenate([resample(stroke, 3.0) for stroke in strokes])
     return (points - points.mean(axis=0)) / np.sqrt(2 * points.var(axis=0) + 50) @ np.array([1, 1j])
 
 
@@ -139,11 +150,17 @@ def invent(
         lambda ink: parse_ink(ink, loaded, 3, seed)[0].program, inks, jobs=jobs, label="Parsing"
     )
     alphabet = Alphabet(list(programs), loaded)
-    streams = np.random.default_rng(seed).spawn(count)
-    strokes = list(
-        spread(alphabet.invent, streams, jobs=jobs if count > 100 else 1, processes=True, label="Inventing")
-    )
+    sizes = [min(_SERIES, count - first) for first in range(0, count, _SERIES)]
+    items = [
+        (alphabet, *each) for each in zip(sizes, np.random.default_rng(seed).spawn(len(sizes)), strict=True)
+    ]
+    series = spread(_series, items, jobs=jobs if len(items) > 4 else 1, processes=True, label="Inventing")
+    strokes = [drawing for each in series for drawing in each]
     return Drawings(strokes, np.array([render(drawing) for drawing in strokes]), inks)
+
+
+def _series(item: tuple[Alphabet, int, np.random.Generator]) -> list[list[np.ndarray]]:
+    return Alphabet.invent(*item)
 
 
 def _pictures(examples: PathLike | Iterable[Picture]) -> list[Picture]:

@@ -64,8 +64,8 @@ def turing_test(
     Parameters
     ----------
     task
-        ``"examples"``: more drawings of one character. ``"alphabet"``: more characters of an alphabet, of which
-        ten are shown. ``"free"``: any characters. In the last two, people's are real ones, not inventions.
+        ``"examples"``: more drawings of one character. ``"alphabet"``: more characters of an alphabet, of
+        which ten are shown. ``"free"``: any characters. In the last two, people's are real, not invented.
     source, alphabets
         People's pen data. By default, the Omniglot alphabets that the shipped library never saw.
     """

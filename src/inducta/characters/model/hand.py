@@ -6,6 +6,7 @@ last two steps, and the writer's style. Drawing replays those counts as a Markov
 less of the situation where nobody met the whole of it.
 """
 
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +21,15 @@ _STEPS = _SIDE * _SIDE
 REST = _STEPS // 2  # the step that goes nowhere: it begins and ends a run
 _AHEAD = 6  # how far the hand looks, in points of the plan, which are half a unit apart
 _VIEW = 10  # the furthest target that can be told apart, in half units
+# The counts pool many writers, and any one is steadier than the pool, so they are raised to these powers.
+_STEADINESS = np.array([2.0, 2.0, 1.7, 1.7, 1.3, 1.3])  # for each style, from smooth to rough
+
+
+@lru_cache(maxsize=4)
+def _totals(library: Library) -> np.ndarray:
+    """The weight of all the steps before each of the library's codes, and then in all."""
+    weights = library.step_counts ** _STEADINESS[library.step_codes // _STEPS**2 % STYLES]
+    return np.concatenate([[0], np.cumsum(weights)])
 
 
 def run_ends(controls: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -42,7 +52,7 @@ def perform(
     style, pitch = library.writers[int(chances[0] * len(library.writers))]
     origin = chances[1:3]
     points, ends = _follow(
-        (curves - origin) / pitch, counts, rests, int(style), library.step_codes, library.step_totals, chances
+        (curves - origin) / pitch, counts, rests, int(style), library.step_codes, _totals(library), chances
     )
     points = points * pitch + origin
     return [points[first:last] for first, last in pairwise(ends.tolist())]
@@ -157,7 +167,7 @@ def _follow(
                 continue
             plan = _plan(curves[first:piece])
             reached, last, before = 0, REST, REST
-            dot = len(plan) <= 4
+            dot = len(plan) <= 6
             for _ in range(0 if dot else min(room * (piece - first), 2 * len(plan) + 8)):
                 reached, view = _look(plan, reached, float(x), float(y))
                 situation = _situation(view, last, style, before)

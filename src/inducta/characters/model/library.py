@@ -19,7 +19,6 @@ LESIONS = ("learning-to-learn", "compositionality")
 MOST_PARTS = 64  # strokes in a character and sub-strokes in a stroke; more score as this many
 GRID = 25  # cells along each side of the map of starting points
 STYLES = 6  # of writers: three degrees of roughness at two speeds
-_STEADINESS = 1.6
 _MOST_BYTES = 200_000_000  # of a library, unpacked
 
 # Each array's shape, in which a letter is any one size, and what its values must be.
@@ -119,14 +118,6 @@ class Library:
     def quadratics(self) -> np.ndarray:
         """The primitives' log densities, as weights on `quadratic_terms` of a shape."""
         return gaussian_weights(self.means, self.covariances)
-
-    @cached_property
-    def step_totals(self) -> np.ndarray:
-        """The weight of all the steps before each of `step_codes`, and then in all.
-
-        The counts pool many writers, and any one is steadier than the pool, so they are sharpened.
-        """
-        return np.concatenate([[0], np.cumsum(self.step_counts**_STEADINESS)])
 
     @classmethod
     def untaught(cls) -> "Library":

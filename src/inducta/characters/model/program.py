@@ -12,12 +12,6 @@ RELATIONS = ("independent", "start", "end", "along")
 INDEPENDENT, START, END, ALONG = range(4)
 
 
-def trace(controls: np.ndarray, counts: np.ndarray, step: float = 1.0) -> list[np.ndarray]:
-    """The pen path of each stroke, with points about `step` pixels apart."""
-    strokes = np.split(CURVE @ controls, np.cumsum(counts)[:-1])
-    return [resample(curves.reshape(-1, 2), step) for curves in strokes]
-
-
 def shapes_of(controls: np.ndarray) -> np.ndarray:
     """What a primitive describes, (sub-strokes, 8): the offsets of the control points from the first."""
     return (controls[:, 1:] - controls[:, :1]).reshape(-1, 8)
@@ -74,14 +68,15 @@ class Program:
         points = np.einsum("kc,kca->ka", basis(spots), controls[self.parents])
         return points * (self.parents >= 0)[:, None]
 
-    def strokes(self, step: float = 1.0) -> list[np.ndarray]:
-        """The pen path of each stroke, with points about `step` pixels apart."""
-        return trace(self.controls, self.counts, step)
+    def strokes(self, token: np.ndarray | None = None, *, step: float = 1.0) -> list[np.ndarray]:
+        """Each stroke's pen path, or that in one of the program's tokens, with points `step` pixels apart."""
+        curves = CURVE @ (self.controls if token is None else token)
+        return [resample(stroke.reshape(-1, 2), step) for stroke in np.split(curves, self.firsts[1:])]
 
     def to_dict(self) -> dict[str, Any]:
         """The program as plain data. Strokes and sub-strokes are numbered from 0."""
         strokes = []
-        for i, path in enumerate(self.strokes(2.0)):
+        for i, path in enumerate(self.strokes(step=2.0)):
             relation: dict[str, Any] = {"kind": RELATIONS[self.relations[i]]}
             if (parent := int(self.parents[i])) >= 0:
                 owner = int(self.owners[parent])

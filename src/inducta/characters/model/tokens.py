@@ -24,6 +24,7 @@ SEPARABLE = [3, 6, 15, 19]  # the bends that move x by a function of x alone, or
 SPREADS = ("drift_sd", "start_sd", "spot_sd", "scale_sd", "turn_sd", "shape_sd", "joint_sd")
 _END_FIRST = np.array([6, 7, 0, 1, 2, 3, 4, 5])
 _RAMP = np.array([0, 1, 3, 5, 6]) / 6  # the control points of a steady rise from 0 to 1
+_RETRACING = 3.0
 _TOUCHING = 4.5  # pixels between two pen paths whose ink just meets
 
 
@@ -163,20 +164,23 @@ def _warps(points: np.ndarray, radius: float) -> np.ndarray:
 
 
 def _contact_correction(moves: np.ndarray, curves: np.ndarray, program: Program) -> np.ndarray:
-    """The part of each effect that would pull a stroke's tip away from other ink that it touches."""
+    """The part of each effect that would pull apart ink that touches: at a stroke's tip, or where it retraces."""
     points = curves.reshape(-1, 2)
     owners = np.repeat(program.owners, len(CURVE))
     travelled = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
     free_starts = program.firsts[program.relations == INDEPENDENT] * len(CURVE)
-    tips = np.concatenate([free_starts, np.cumsum(program.counts) * len(CURVE) - 1])
-    distances = np.linalg.norm(points[tips, None] - points, axis=2)
-    distances[(owners[tips, None] == owners) & (np.abs(travelled[tips, None] - travelled) < 15)] = np.inf
-    touching = distances.min(axis=1) < _TOUCHING
+    ends = np.concatenate([free_starts, np.cumsum(program.counts) * len(CURVE) - 1])
+    middles = (np.arange(len(curves))[:, None] * len(CURVE) + [6, 16, 26]).ravel()
+    probes = np.concatenate([ends, middles])
+    distances = np.abs((points @ [1, 1j])[probes, None] - points @ [1, 1j])
+    near = np.abs(travelled[probes, None] - travelled) < np.where(np.isin(probes, ends), 15, 8)[:, None]
+    distances[(owners[probes, None] == owners) & near] = np.inf
+    touching = distances.min(axis=1) < np.where(np.isin(probes, ends), _TOUCHING, _RETRACING)
     if not touching.any():
         return np.zeros_like(moves)
     gaps = np.zeros((touching.sum(), len(curves), 5))
-    for sign, ends in ((1, tips[touching]), (-1, distances.argmin(axis=1)[touching])):
-        gaps[np.arange(len(ends)), ends // len(CURVE)] += sign * CURVE[ends % len(CURVE)]
+    for sign, at in ((1, probes[touching]), (-1, distances.argmin(axis=1)[touching])):
+        gaps[np.arange(len(at)), at // len(CURVE)] += sign * CURVE[at % len(CURVE)]
     gaps = gaps.reshape(len(gaps), -1)
     # Spread the correction as a random walk along each stroke would: by regression on the gaps.
     strokes = np.repeat(program.owners, 5)

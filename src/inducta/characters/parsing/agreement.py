@@ -32,7 +32,7 @@ def agreement(parsed: list[np.ndarray], human: list[np.ndarray]) -> dict[str, fl
 
 
 def random_strokes(ink: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """The baseline: one of the parser's random walks, as it was made, with no prior to choose or arrange it."""
+    """The baseline: one of the parser's random walks, as it was made, with no prior to arrange it."""
     skeleton = skeleton_of(ink)
     return [path_of(stroke, skeleton) for stroke in random_walks(skeleton, 8, rng)[rng.integers(8)]]
 
