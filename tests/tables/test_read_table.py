@@ -201,3 +201,13 @@ def test_any_bytes_give_a_table_or_a_message(read, content):
         assert table.frame.index.is_monotonic_increasing
         assert not table.frame.isna().any(axis=None)
         table.numbers("value")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [('// pilot\n[{"a": 1}]', 1), ('\n[\n/* pilot */ {"a": 1}]', 3), ('{"a": 1}\n# pilot\n{"a": 2}', 2)],
+)
+def test_a_comment_in_json_is_named(tmp_path, text, line):
+    (tmp_path / "t.json").write_text(text)
+    with pytest.raises(InputError, match=f"Line {line} has a comment"):
+        read_table(tmp_path / "t.json")

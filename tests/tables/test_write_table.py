@@ -39,6 +39,27 @@ def test_what_is_written_is_read_back(tmp_path, rows, name):
     assert table.numbers("x").tolist() == frame["x"].tolist()
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("t.tsv", 'a\tb\nx, y\tp\n"x\ty"\tq\n"x,=1"\tr\n'), ("t.csv", 'a,b\n"x, y",p\n"x\ty",q\n"x,=1",r\n')],
+)
+def test_only_the_cells_that_need_it_are_quoted(tmp_path, monkeypatch, name, text):
+    monkeypatch.setattr(writing, "_CELLS_AT_ONCE", 2)
+    write_table(pd.DataFrame({"a": ["x, y", "x\ty", "x,=1"], "b": ["p", "q", "r"]}), tmp_path / name)
+    assert (tmp_path / name).read_text() == text
+
+
+@given(st.lists(st.tuples(st.integers(-1, 1), st.integers(2, 400), st.booleans()), min_size=2, max_size=5))
+def test_long_tables_of_few_values_are_written_as_pandas_writes_them(tmp_path, kinds):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({f"c{i}": rng.integers(low, high, 3000) for i, (low, high, _) in enumerate(kinds)})
+    for name, (_, _, text) in zip(frame, kinds, strict=True):
+        if text:
+            frame[name] = ("a," + frame[name].astype(str)).where(frame[name] >= 0)
+    write_table(frame, tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text() == frame.to_csv(index=False, lineterminator="\n")
+
+
 def test_missing_values_and_empty_frames(tmp_path):
     frame = pd.DataFrame({"a": pd.array([1, None], "Int8"), "b": [np.nan, 0.5], "c": [None, "x"], "d": None})
     write_table(frame, tmp_path / "t.csv")
@@ -52,7 +73,7 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
         raise OSError("No space left on device")
 
     (tmp_path / "t.csv").write_text("old")
-    monkeypatch.setattr(writing.arrow_csv, "write_csv", full_disk)
+    monkeypatch.setattr(writing, "_lines", full_disk)
     with pytest.raises(OSError, match="No space"):
         write_table(pd.DataFrame({"a": [1]}), tmp_path / "t.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

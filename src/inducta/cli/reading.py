@@ -24,10 +24,7 @@ def read(
     """Read the trials, and say on standard error what was read and assumed."""
     from inducta.learning.trials import read_trials
 
-    conditions: dict[str, list[str]] = {}
-    for name, value in pairs("--where", where):
-        conditions.setdefault(name, []).append(value)
-    columns = dict(pairs("--column", column))
+    columns, conditions = dict(pairs("--column", column)), pairs("--where", where)
     trials = read_trials(files, columns=columns, where=conditions, missing=missing, min_rt=min_rt, task=task)
     people = trials["participant"].nunique()
     summary = f"Read {len(trials):,} trials of {people:,} participant{'s' * (people != 1)}."

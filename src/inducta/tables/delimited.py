@@ -6,12 +6,12 @@ import re
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from inducta.errors import InputError
+from inducta.tables.cells import TEXT, Column, texts
 from inducta.tables.layout import CONVINCING, HEAD_ROWS, Cells, check_size, find_header, fold
 
 _HEAD_CHARACTERS = 1_000_000
@@ -36,7 +36,7 @@ def read_delimited(text: str, expect: set[str]) -> Cells:
         body = re.sub(r'("[^"\n]*")|^ +| +(?= |\r?$)', r"\1", body, flags=re.MULTILINE)
     check_size(body.count("\n") or body.count("\r"), len(header))
     guarded = "'" in text and re.search(r"'\s*[-=+@]", text) is not None
-    return Cells(header, _parse(body, separator, len(header), header_row + 1), separator, guarded)
+    return Cells(header, *_parse(body, separator, len(header), header_row + 1), separator, guarded)
 
 
 def _layout(head: str, separator: str, expect: set[str]) -> tuple[tuple[float, ...], list[str], int, int]:
@@ -62,8 +62,8 @@ def _layout(head: str, separator: str, expect: set[str]) -> tuple[tuple[float, .
     return merit, header, place + 1, ends[place]
 
 
-def _parse(text: str, separator: str, width: int, first_row: int) -> pd.DataFrame:
-    """The trimmed cells. Short rows are padded; a row may be long only by empty cells."""
+def _parse(text: str, separator: str, width: int, first_row: int) -> tuple[list[Column], np.ndarray]:
+    """The trimmed cells and row numbers. Short rows are padded; long ones may only lose empty cells."""
     uneven: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -76,14 +76,16 @@ def _parse(text: str, separator: str, width: int, first_row: int) -> pd.DataFram
     try:
         columns = arrow_csv.read_csv(
             pa.py_buffer(data),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+            arrow_csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=min(len(data) + 1, _BLOCK_BYTES)
+            ),
             arrow_csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         ).columns
     except pa.ArrowInvalid:
         raise InputError(
@@ -96,13 +98,16 @@ def _parse(text: str, separator: str, width: int, first_row: int) -> pd.DataFram
     late_quotes = '"' in text and f'{separator} "' in text
     for place, column in enumerate(columns):
         column = pc.replace_substring_regex(column, r'^ +"(.*)" *$', r"\1") if late_quotes else column
-        columns[place] = pd.array(pc.utf8_trim_whitespace(column[:-1]), dtype="str")
-    index = np.delete(rows, np.array(list(uneven), dtype=int) - first_row)[:-1]
-    frame = pd.DataFrame(dict(enumerate(columns)), index, copy=False)
+        columns[place] = pc.utf8_trim_whitespace(column[:-1])
     if not uneven:
-        return frame
-    evened = [_even(line, separator, width, row) for row, line in uneven.items()]
-    return pd.concat([frame, pd.DataFrame(evened, index=list(uneven), dtype="str")]).sort_index()
+        return columns, rows[:-1]
+    evened = zip(*(_even(line, separator, width, row) for row, line in uneven.items()), strict=True)
+    aside = np.array(list(uneven))
+    order = np.argsort(np.r_[np.delete(rows, aside - first_row)[:-1], aside], kind="stable")
+    joined = (
+        pa.chunked_array([*column.chunks, texts(more)]) for column, more in zip(columns, evened, strict=True)
+    )
+    return [column.take(order) for column in joined], rows[:-1]
 
 
 def _even(line: str, separator: str, width: int, row: int) -> list[str]:

@@ -8,8 +8,10 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from inducta.errors import InputError
+from inducta.tables.cells import Column, among, any_filled, for_pandas
 
 HEAD_ROWS = 60
 CONVINCING = 3  # With so many expected names in a row, the search for the header can stop.
@@ -29,13 +31,14 @@ _REMARK = re.compile(
 
 @dataclass
 class Cells:
-    """A header and the text under it, indexed by row number.
+    """A header and the columns of text under it, with each row's number.
 
     A text file has a `separator`, and is `guarded` if `write_table` may have put apostrophes in it.
     """
 
     header: Sequence[str]
-    body: pd.DataFrame
+    columns: Sequence[Column]
+    rows: np.ndarray
     separator: str = ""
     guarded: bool = False
 
@@ -66,7 +69,7 @@ def find_header(rows: Sequence[Sequence[str]], expect: set[str]) -> tuple[int, i
     It is the first row with the most expected names. Among equals, it is the first whose cells are many,
     different and not numbers.
     """
-    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows[:HEAD_ROWS]]
+    filled = [list(filter(None, map(str.strip, row))) for row in rows[:HEAD_ROWS]]
     widest = max(map(len, filled), default=0)
 
     def merit(cells: list[str]) -> tuple[bool, int, bool, bool]:
@@ -87,54 +90,57 @@ def find_header(rows: Sequence[Sequence[str]], expect: set[str]) -> tuple[int, i
 def tidy(cells: Cells) -> tuple[pd.DataFrame, list[str]]:
     """The named columns without empty rows, repeated headers and footers, and notes on what was left out."""
     header = [name.strip().lstrip("\ufeff") for name in cells.header]
-    body = cells.body
-    header += [""] * (body.shape[1] - len(header))
-    empty = np.ones(len(body), dtype=bool)
-    repeated = np.full(len(body), any(header))
-    for name, (_, column) in zip(header, body.items(), strict=True):
+    body, rows = cells.columns, cells.rows
+    header += [""] * (len(body) - len(header))
+    empty = np.ones(len(rows), dtype=bool)
+    repeated = np.full(len(rows), any(header))
+    for name, column in zip(header, body, strict=True):
         if empty.any():
-            empty &= np.asarray(column.array == "")
+            empty &= among(column, "")
         if name and repeated.any():
-            repeated &= np.asarray((column.array == name) | (column.array == f"\ufeff{name}"))
-    if empty.any() or repeated.any():
-        body = body[~(empty | repeated)]
-    footer = _footer(body)
+            repeated &= among(column, name, f"\ufeff{name}")
+    if not (kept := ~(empty | repeated)).all():
+        mask = pa.array(kept)
+        body, rows = [column.filter(mask) for column in body], rows[kept]
+    footer = _footer(body, rows)
     notes = [f"Row {row} ({text[:40]!r}) is a footer and was left out." for row, text in footer]
-    body = body.iloc[: len(body) - len(footer)]
+    length = len(rows) - len(footer)
 
     seen: Counter[str] = Counter()
     columns = {}
-    for place, (name, (_, column)) in enumerate(zip(header, body.items(), strict=True), 1):
-        if name or (column != "").any():
+    for place, (name, column) in enumerate(zip(header, body, strict=True), 1):
+        if name or any_filled(column[:length]):
             name = name or f"column {place}"
             seen[name] += 1
-            columns[name if seen[name] == 1 else f"{name} ({seen[name]})"] = column
-    return pd.DataFrame(columns, index=body.index, copy=False), notes
+            columns[name if seen[name] == 1 else f"{name} ({seen[name]})"] = for_pandas(column[:length])
+    return pd.DataFrame(columns, index=rows[:length], copy=False), notes
 
 
-def _footer(body: pd.DataFrame) -> list[tuple[int, str]]:
+def _footer(body: Sequence[Column], numbers: np.ndarray) -> list[tuple[int, str]]:
     """The closing rows that are a total or a remark, each with its first cell."""
-    tail = body.iloc[-_FOOTER_ROWS - 1 :]
-    rows = [[cell for cell in row if cell] for row in tail.to_numpy().tolist()]
+    numbers = numbers[-_FOOTER_ROWS - 1 :]
+    tail = (column[-_FOOTER_ROWS - 1 :].to_pylist() for column in body)
+    rows = [list(filter(None, row)) for row in zip(*tail, strict=True)]
     widest = max(map(len, rows), default=0)
     found: list[tuple[int, str]] = []
     for place in range(len(rows) - 1, 0, -1):
         first = rows[place][0]
         sparse = len(rows[place]) == 1 or 2 * len(rows[place]) <= widest
-        apart = tail.index[place] - tail.index[place - 1] > 1
+        apart = numbers[place] - numbers[place - 1] > 1
         prose = len(rows[place]) == 1 < widest and " " in first and (apart or first.endswith("."))
         figures = len(rows[place]) < widest or not any(map(str.isalpha, rows[place][1:]))
-        summary = figures and _is_summary(first, body.iloc[:, 0])
+        summary = figures and _is_summary(first, body[0])
         if not (summary or prose or (sparse and _REMARK.match(first))):
             break
-        found.insert(0, (tail.index[place], first))
+        found.insert(0, (int(numbers[place]), first))
     return found
 
 
-def _is_summary(word: str, labels: pd.Series) -> bool:
+def _is_summary(word: str, column: Column) -> bool:
     """Whether a row with this label is a summary. Among names (good, poor), "average" is one more."""
     match = _SUMMARY.fullmatch(word)
-    if not match or (labels == word).sum() > 1:
+    if not match or among(column, word).sum() > 1:
         return False
+    labels = pd.Series(for_pandas(column))
     others = labels[(labels != "") & ~labels.str.fullmatch(_SUMMARY.pattern, case=False)]
     return bool(match["total"]) or not others.is_unique or bool(others.str.contains(r"\d").all())

@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from inducta import progress
 from inducta.errors import InputError
 from inducta.files import PathLike, decode
 from inducta.tables.delimited import read_delimited
 from inducta.tables.layout import Cells, fold, tidy
-from inducta.tables.records import read_eprime_log, read_json
+from inducta.tables.records import JSON_START, read_eprime_log, read_json
 from inducta.tables.table import Table
 from inducta.tables.workbook import cell_text, read_workbook
 from inducta.tables.writing import unguard
@@ -43,8 +44,9 @@ def read_table(source: PathLike | pd.DataFrame, expect: Iterable[str] = ()) -> T
         columns = {str(name).strip(): _text(column) for name, column in source.items()}
         return Table(pd.DataFrame(columns, pd.RangeIndex(1, len(source) + 1), copy=False), "The table")
     try:
-        cells = _cells(Path(source), {fold(name) for name in expect})
-        frame, notes = tidy(cells)
+        with progress.bar(f"Reading {Path(source).name}"):
+            cells = _cells(Path(source), {fold(name) for name in expect})
+            frame, notes = tidy(cells)
         if frame.empty:
             raise EmptyTableError("There are no rows of data.")
     except InputError as error:
@@ -86,7 +88,7 @@ def _cells(path: Path, expect: set[str]) -> Cells:
         raise EmptyTableError("The file is empty.")
     if "\0" in text[:16]:
         raise InputError("This is not a text file or a spreadsheet. Save it as CSV, in UTF-8.")
-    if re.match(r'\s*(\[\s*[\[\]{]|\{\s*["}])', text):
+    if JSON_START.match(text):
         return read_json(text)
     if re.match(r"\s*\*\*\* Header Start \*\*\*", text):
         return read_eprime_log(text)

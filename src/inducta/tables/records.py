@@ -6,26 +6,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from inducta.errors import InputError
+from inducta.tables.cells import texts
 from inducta.tables.layout import Cells, check_size
 
 _SPACE = re.compile(r"\s*")
+#: How JSON starts, perhaps after comments.
+JSON_START = re.compile(r'(?:\s|(?://|#).*|/\*[\s\S]*?\*/)*+(\[\s*[\[\]{/]|\{\s*["}/])')
 
 
 def read_json(text: str) -> Cells:
     """The objects in one JSON value or several in a row. Rows are numbered from the first object."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
     records: list[dict[str, Any]] = []
-    text, place = text.strip(), 0
+    text = text.rstrip()
+    start = place = len(text) - len(text.lstrip())
     try:
         while place < len(text):
             value, end = decoder.raw_decode(text, place)
-            records += _records(value, alone=place == 0 and end == len(text))
+            records += _records(value, alone=place == start and end == len(text))
             place = gap.end() if (gap := _SPACE.match(text, end)) else end
         return _cells(records, range(1, len(records) + 1))
     except json.JSONDecodeError as error:
+        if text.startswith(("//", "/*", "#"), error.pos):
+            raise InputError(
+                f"Line {error.lineno} has a comment, which JSON does not allow. Remove it."
+            ) from None
         raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
     except RecursionError:
         raise InputError("The JSON is nested too deeply.") from None
@@ -79,9 +87,9 @@ def read_eprime_log(text: str) -> Cells:
 def _cells(records: Sequence[Mapping[str, Any]], rows: Sequence[int]) -> Cells:
     names = list(dict.fromkeys(chain.from_iterable(records)))
     check_size(len(records), len(names))
-    columns = {}
-    for place, name in enumerate(names):
-        values = [record.get(name, "") for record in records]
-        texts = [value if type(value) is str else json.dumps(value, ensure_ascii=False) for value in values]
-        columns[place] = pd.Series(texts, index=rows, dtype="str").str.strip()
-    return Cells(names, pd.DataFrame(columns, copy=False))
+    columns = [texts(_text(record.get(name, "")) for record in records) for name in names]
+    return Cells(names, columns, np.array(rows, dtype=int))
+
+
+def _text(value: Any) -> str:
+    return value.strip() if type(value) is str else json.dumps(value, ensure_ascii=False)

@@ -1,6 +1,6 @@
 """Tables whose columns play named roles, with `--column` and `--where` applied."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 from unicodedata import normalize
@@ -10,6 +10,7 @@ import pandas as pd
 
 from inducta.errors import unknown
 from inducta.files import PathLike
+from inducta.tables.conditions import Where, conditions, meeting
 from inducta.tables.layout import fold
 from inducta.tables.numbers import parse
 from inducta.tables.reading import read_table
@@ -17,7 +18,6 @@ from inducta.tables.table import Table
 
 Source: TypeAlias = PathLike | pd.DataFrame
 Columns = Mapping[str, object] | None
-Where = Mapping[str, object] | Iterable[tuple[str, object]] | None
 
 
 def read_roles(
@@ -50,11 +50,7 @@ def read_roles(
                 notes.append(f"The column {name!r} was taken as {role}.")
     kept = {name: cells for name, cells in table.frame.items() if name not in roles}
     named = replace(table, frame=pd.DataFrame({**kept, **found}, table.frame.index), notes=notes)
-    wanted = np.ones(len(table.frame), dtype=bool)
-    for name, values in _conditions(where).items():
-        column = name.removesuffix("!").strip()
-        cells = (table if table.find(column) else named).text(column)
-        wanted &= labels(cells).isin(labels(pd.Series(values))).to_numpy() != name.endswith("!")
+    wanted = meeting(table, conditions(where), named.columns if where else {})
     if not wanted.any():
         raise table.error(None, "No row meets the conditions." if where else "There are no rows of data.")
     return named if wanted.all() else replace(named, frame=named.frame[wanted])
@@ -102,11 +98,3 @@ def _cells(table: Table, name: str) -> pd.Series:
         return pd.Series(name if name.isdecimal() else f"{number:.17e}", table.frame.index, dtype="str")
     first, *rest = (table.text(part.strip()) for part in name.split("+"))
     return first.str.cat(rest, sep="/").rename(name)
-
-
-def _conditions(where: Where) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for name, given in where.items() if isinstance(where, Mapping) else where or ():
-        for value in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
-            found.setdefault(name, []).extend(part.strip() for part in (str(value), *str(value).split(",")))
-    return found

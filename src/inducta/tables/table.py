@@ -1,7 +1,6 @@
 """A table of text that knows where each row came from."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -9,8 +8,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from inducta.errors import InputError, unknown
+from inducta.tables.cells import TEXT, Column, among, any_contains, for_pandas
 from inducta.tables.layout import bare, fold
 from inducta.tables.numbers import EITHER_WAY, MISSING, marks_shown, parse
 
@@ -36,13 +37,19 @@ class Table:
     separator: str = ""
     notes: Sequence[str] = ()
 
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """The frame's columns, for the functions of `inducta.tables.cells`."""
+        return {str(name): cells.array.__arrow_array__() for name, cells in self.frame.items()}
+
     def find(self, *names: str) -> str | None:
         """The column with the first of these names that is present.
 
         Case, spacing and a unit in brackets are overlooked unless they tell two columns apart.
         """
         for name in names:
-            alike = self._by_folded_name.get(fold(name), [])
+            if not (alike := self._by_folded_name.get(fold(name))):
+                continue
             found = (
                 [column for column in alike if column in (name, f"{name} (2)")]
                 or [column for column in alike if fold(column) == fold(name) != ""]
@@ -75,33 +82,42 @@ class Table:
         Decimal commas, thousands marks, percentages (50% is 0.5) and fractions are understood.
         """
         cells = self.text(*names)
-        values = self._plain_numbers(cells)
-        if values is None:
-            codes, texts = pd.factorize(cells)
-            values = np.array(self._written_numbers(cells, texts.tolist()), dtype=float)[codes]
+        values = self.numbers_in(pa.array(cells.array, TEXT), cells.index, str(cells.name))
         if not allow_missing and np.isnan(values).any():
             raise self.error(cells.index[np.isnan(values).argmax()], f"{cells.name} has no value.")
         return values
+
+    def numbers_in(self, cells: Column, rows: np.ndarray | pd.Index, name: str) -> np.ndarray:
+        """The numbers, or NaN, in some cells of the column `name`, which come from these rows."""
+        values = self._plain_numbers(cells)
+        if values is not None:
+            return values
+        written = pd.Series(for_pandas(cells), rows, name=name)
+        codes, texts = pd.factorize(written)
+        return np.array(self._written_numbers(written, texts.tolist()), dtype=float)[codes]
 
     def error(self, row: int | None, cause: str) -> InputError:
         """The error that names this file, a row of it and a cause."""
         return InputError(f"{self.name}: {cause}" if row is None else f"{self.name}, row {row}: {cause}")
 
-    def _plain_numbers(self, cells: pd.Series) -> np.ndarray | None:
+    def _plain_numbers(self, cells: Column) -> np.ndarray | None:
         """The numbers, at the speed of Arrow, if none calls for a second look."""
-        commas = cells.str.contains(",", regex=False).any()
-        if commas and cells.str.contains(".", regex=False).any():
+        if commas := any_contains(cells, ","):
+            if any_contains(cells, "."):
+                return None
+            cells = pc.replace_substring(cells, ",", ".")
+        absent = among(cells, "", "NA", "n/a", "None", "null")
+        values = np.full(len(cells), np.nan)
+        try:
+            present = cells.filter(~absent) if absent.any() else cells
+            values[~absent] = present.cast(pa.float64()).to_numpy()
+        except pa.ArrowInvalid:
             return None
-        cells = cells.str.replace(",", ".") if commas else cells
-        with suppress(pa.ArrowInvalid):
-            absent = cells.isin(["", "NA", "n/a", "None", "null"])
-            values = pa.array(cells.mask(absent)).cast(pa.float64()).to_numpy(zero_copy_only=False)
-            doubtful = (commas or self.separator in (";", "\t", "|")) and (
-                cells.str.fullmatch(EITHER_WAY).sum() == cells.str.contains(".", regex=False).sum() > 0
-            )
-            if (np.isfinite(values) | absent.to_numpy()).all() and not doubtful:
-                return values.copy()
-        return None
+        if commas or self.separator in (";", "\t", "|"):
+            pointed = cells.filter(pc.match_substring(cells, "."))
+            if pc.all(pc.match_substring_regex(pointed, f"^{EITHER_WAY}$")).as_py():
+                return None
+        return values if (np.isfinite(values) | absent).all() else None
 
     def _written_numbers(self, cells: pd.Series, texts: list[str]) -> list[float]:
         readings = [{mark: parse(text, mark) for mark in ".,"} for text in texts]

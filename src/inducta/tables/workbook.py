@@ -5,9 +5,10 @@ import io
 import re
 import zipfile
 
-import pandas as pd
+import numpy as np
 
 from inducta.errors import InputError
+from inducta.tables.cells import texts
 from inducta.tables.layout import HEAD_ROWS, Cells, find_header
 
 _MAX_SHEET_CELLS = 30_000_000
@@ -41,9 +42,9 @@ def read_workbook(data: bytes, expect: set[str], limit: int) -> Cells:
     if most and len(best) > 1:
         raise InputError(f"The sheets {', '.join(best)} each hold a table; save each in a file of its own.")
     rows, place, _ = sheets[best[0]]
-    body = [list(map(cell_text, row)) for row in rows[place + 1 :]]
-    index, columns = range(place + 2, len(rows) + 1), range(len(rows[place]))
-    return Cells(list(map(cell_text, rows[place])), pd.DataFrame(body, index, columns, dtype="str"))
+    header, body = list(map(cell_text, rows[place])), rows[place + 1 :]
+    columns = [texts(cell_text(row[column]) for row in body) for column in range(len(header))]
+    return Cells(header, columns, np.arange(place + 2, len(rows) + 1))
 
 
 def _check_archive(archive: zipfile.ZipFile, limit: int) -> None:

@@ -1,21 +1,28 @@
 """Writing tables that are safe to open in a spreadsheet."""
 
 import gzip
+import re
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
 
+from inducta import progress
 from inducta.errors import InputError
 from inducta.files import PathLike, replacing
+from inducta.tables.cells import TEXT, Column, texts
 
-_ROWS_AT_ONCE = 250_000
+_CELLS_AT_ONCE = 500_000
+_ROWS_FOR_A_VALUE = 30  # With so many, it pays to spell each possible value once.
 # A spreadsheet runs text that starts like this, unless an apostrophe comes first. Text that already has
 # apostrophes there gets one more, so that taking one off always restores it.
 _FORMULA = r"'*\s*[-=+@]"
-_NUMBER = r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_NEEDS_GUARD = re.compile(rf"(?![-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z){_FORMULA}", re.ASCII)
+# A spreadsheet may also start a cell, perhaps a formula, after a mark that is not the file's separator.
+_NEEDS_QUOTES = {",": re.compile(r'[",;\t\r\n]'), "\t": re.compile(r'["\t\r\n]|[,;]\s*[-=+@]')}
 
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
@@ -31,19 +38,19 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     if Path(path).is_dir():
         raise InputError(f"{path} is a folder; give the name of a file.")
     separator = "\t" if ending == ".tsv" else ","
-    header = pd.DataFrame([list(map(str, frame.columns))])
+    columns = _merged([_column(column, separator) for _, column in frame.items()], separator)
+    step = _CELLS_AT_ONCE // max(len(columns), 1) + 1
     with (
         replacing(path) as scratch,
         scratch.open("wb") as file,
         gzip.GzipFile("", "wb", 3, file, mtime=0) if name.endswith(".gz") else file as sink,
+        progress.bar(f"Writing {Path(path).name}", len(frame)) as advance,
     ):
-        for part in (header, frame):
-            columns = [_column(column) for _, column in part.items()]
-            table = pa.table(columns, names=list(map(str, range(len(columns)))))
-            style = "needed" if any(map(_needs_quotes, columns)) else "none"
-            options = arrow_csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=style)
-            for start in range(0, len(table), _ROWS_AT_ONCE):
-                arrow_csv.write_csv(table.slice(start, _ROWS_AT_ONCE), sink, options)
+        sink.write((separator.join(_cell(str(name), separator) for name in frame.columns) + "\n").encode())
+        for start in range(0, len(frame) if columns else 0, step):
+            sink.write(_lines([column[start : start + step] for column in columns], separator))
+            sink.write(b"\n")
+            advance(min(step, len(frame) - start))
 
 
 def unguard(frame: pd.DataFrame) -> pd.DataFrame:
@@ -53,21 +60,51 @@ def unguard(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.set_axis(frame.columns.str.replace(guarded, r"\1", regex=True), axis=1)
 
 
-def _column(column: pd.Series) -> pa.Array:
-    """Numbers as they are, and anything else as guarded text, each different value held once."""
+def _column(column: pd.Series, separator: str) -> Column:
+    """Counts and text as codes for their spellings, made safe; other numbers as they are."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" and len(column):
+        numbers = column.to_numpy()
+        if numbers.min() >= 0 and (top := int(numbers.max())) < len(numbers) // _ROWS_FOR_A_VALUE:
+            return pa.DictionaryArray.from_arrays(
+                numbers, pa.array(np.arange(top + 1)).cast(TEXT), safe=False
+            )
     if pd.api.types.is_numeric_dtype(column.dtype):
-        return pa.array(column)
+        return pa.array(column.array, from_pandas=True)
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, values = column.array.codes, column.cat.categories
+        codes, values = column.array.codes, column.cat.categories.array
     else:
-        codes, values = pd.factorize(column)
-    text = pd.Series(values.astype("str"))
-    text = text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER), "'" + text)
-    return pa.DictionaryArray.from_arrays(codes, pa.array(text.tolist(), pa.string()), mask=codes < 0)
+        codes, values = pd.factorize(column.array)
+    cells = texts(_cell(text, separator) for text in np.asarray(values.astype("str")))
+    return pa.DictionaryArray.from_arrays(codes, cells, mask=codes < 0)
 
 
-def _needs_quotes(column: pa.Array) -> bool:
-    # A semicolon is quoted too: a European spreadsheet would start a cell, perhaps a formula, after it.
-    return pa.types.is_dictionary(column.type) and bool(
-        pc.any(pc.match_substring_regex(column.dictionary, r'[",;\t\r\n]')).as_py()
-    )
+def _merged(columns: list[Column], separator: str) -> list[Column]:
+    """Neighbours with few values between them as one column, which leaves fewer cells to copy."""
+    merged = columns[:1]
+    for right in columns[1:]:
+        left = merged[-1]
+        coded = all(pa.types.is_dictionary(side.type) and not side.null_count for side in (left, right))
+        if coded and 0 < len(left.dictionary) * len(right.dictionary) < min(
+            len(left) // _ROWS_FOR_A_VALUE, 50_000
+        ):
+            pairs = product(left.dictionary.to_pylist(), right.dictionary.to_pylist())
+            codes = left.indices.to_numpy().astype(np.uint16) * np.uint16(len(right.dictionary))
+            codes += right.indices.to_numpy().astype(np.uint16)
+            merged[-1] = pa.DictionaryArray.from_arrays(codes, texts(map(separator.join, pairs)), safe=False)
+        else:
+            merged.append(right)
+    return merged
+
+
+def _cell(text: str, separator: str) -> str:
+    text = f"'{text}" if _NEEDS_GUARD.match(text) else text
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES[separator].search(text) else text
+
+
+def _lines(columns: list[Column], separator: str) -> pa.Buffer:
+    """The rows, joined. Arrow's own CSV writer can only quote every text cell or none."""
+    between, newline = texts([separator, "\n"])
+    cells = [column.cast(TEXT) for column in columns]
+    rows = pa.chunked_array([pc.binary_join_element_wise(*cells, between, null_handling="replace")])
+    whole = pa.LargeListArray.from_arrays([0, len(rows)], rows.combine_chunks())
+    return pc.binary_join(whole, newline)[0].as_buffer()

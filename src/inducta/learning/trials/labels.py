@@ -1,13 +1,13 @@
 """One spelling for each stimulus, key and mapping."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from inducta.learning.task import Task, braun2010
+from inducta.tables.cells import plain
 
 _KEYPAD = ("insert", "end", "down", "pagedown", "left", "clear", "right", "home", "up", "pageup")
 _ABBREVIATIONS = {
@@ -29,11 +29,6 @@ def each(cells: pd.Series, change: Callable[[str], object], dtype: str = "str") 
         return cells
     changed = pd.Series(results, dtype=dtype).array
     return pd.Series(changed.take(codes, allow_fill=bool((codes < 0).any())), cells.index, name=cells.name)
-
-
-def plain(text: str) -> str:
-    """Text with its accents composed, or a whole number without the zeros that some programs put after it."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unicodedata.normalize("NFC", text).replace("−", "-"))
 
 
 def first_item(text: str) -> str:
@@ -63,6 +58,11 @@ def _speller(known: Iterable[str], key: Callable[[str], str]) -> Callable[[str],
 
 def stimuli(cells: pd.Series, known: Sequence[str]) -> pd.Series:
     """Stimuli as the task spells them. Without a task, case tells two apart, as do 01 and 001."""
+    codes, different = pd.factorize(cells.array, use_na_sentinel=False)
+    return pd.Series(_stimuli(pd.Series(different), known).array.take(codes), cells.index)
+
+
+def _stimuli(cells: pd.Series, known: Sequence[str]) -> pd.Series:
     cells = each(cells, plain)
     if known:
         return as_numbers(each(cells, _speller(known, lambda text: _unpadded(plain(text)).casefold())))
@@ -111,9 +111,11 @@ def count(text: str) -> int | None:
 
 def as_numbers(cells: pd.Series) -> pd.Series:
     """Integers if every label is one, and otherwise the text."""
-    if not all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) for text in cells.dropna().unique().tolist()):
+    codes, different = pd.factorize(cells.array)
+    if not all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) for text in different.tolist()):
         return cells
-    return integers(each(cells, int, "Int64"))
+    numbers = pd.array(list(map(int, different.tolist())), dtype="Int64")
+    return integers(pd.Series(numbers.take(codes, allow_fill=True), cells.index))
 
 
 def integers(values: pd.Series) -> pd.Series:

@@ -15,12 +15,14 @@ from inducta.files import PathLike
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, attach_task, attached_task, load_task
 from inducta.learning.trials import blocks, labels
-from inducta.learning.trials.labels import each, plain
+from inducta.learning.trials.labels import each
 from inducta.learning.trials.roles import ROLES, NoTrialsError, check_roles
 from inducta.learning.trials.rows import trial_rows
 from inducta.learning.trials.scoring import score
 from inducta.learning.trials.sources import list_files
 from inducta.tables import MISSING, EmptyTableError, read_table
+from inducta.tables.cells import plain
+from inducta.tables.conditions import Where, conditions, listed
 
 TrialSource: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 _REQUIRED = ("participant", "block", "stimulus", "response", "correct")
@@ -31,7 +33,7 @@ def read_trials(
     source: TrialSource,
     *,
     columns: Mapping[str, str] | None = None,
-    where: Mapping[str, object] | None = None,
+    where: Where = None,
     missing: object = (),
     min_rt: float | None = None,
     task: TaskLike | None = None,
@@ -63,9 +65,8 @@ def read_trials(
         what was assumed or left out.
     """
     design = load_task(task) if task else attached_task(source) if isinstance(source, pd.DataFrame) else None
-    wanted = {name: _texts(values) for name, values in (where or {}).items()}
-    codes = [plain(text).lower() for text in _texts(missing)]
-    trials, notes = _gather(source, check_roles(columns or {}), wanted, codes)
+    codes = [plain(text).lower() for text in listed(missing)]
+    trials, notes = _gather(source, check_roles(columns or {}), conditions(where), codes)
     _tidy_labels(trials, design)
     blocks.check_participants(trials, notes)
     blocks.label_blocks(trials, notes)
@@ -108,11 +109,6 @@ def _is_clean(frame: pd.DataFrame) -> bool:
     )
 
 
-def _texts(values: object) -> list[str]:
-    items = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    return [str(item).strip() for item in items if item is not None]
-
-
 def _gather(
     source: TrialSource,
     columns: Mapping[str, str],
@@ -148,12 +144,13 @@ def _gather(
     if skipped:
         names = ", ".join(path.name for path, _ in skipped[:10]) + (", ..." if len(skipped) > 10 else "")
         notes.append(f"Files that hold no trials were left out ({len(skipped):,}): {names}.")
-    conditions = " and ".join(f"{column}={','.join(values)}" for column, values in where.items())
+    stated = " and ".join(f"{column}={','.join(values)}" for column, values in where.items())
     if where:
-        notes.insert(0, f"Only rows with {conditions} were kept.")
+        notes.insert(0, f"Only rows with {stated} were kept.")
     if not any(map(len, parts)):
-        raise InputError(f"{name}: No row is a trial{f' with {conditions}' if where else ''}.")
-    return pd.concat([rows for rows in parts if len(rows)], ignore_index=True), notes
+        raise InputError(f"{name}: No row is a trial{f' with {stated}' if where else ''}.")
+    joined = pa.concat_tables(filter(len, parts), promote_options="permissive")
+    return joined.combine_chunks().to_pandas() if len(parts) > 1 else joined.to_pandas(), notes
 
 
 def _extras(trials: pd.DataFrame) -> list[str]:
@@ -161,8 +158,6 @@ def _extras(trials: pd.DataFrame) -> list[str]:
 
 
 def _tidy_labels(trials: pd.DataFrame, task: Task | None) -> None:
-    trials["source_file"] = trials["source_file"].astype("category")
-    trials["source_row"] = pd.to_numeric(trials["source_row"], errors="coerce")
     trials["participant"] = each(trials["participant"], plain)
     trials["stimulus"] = labels.stimuli(trials["stimulus"], task.stimuli if task else ())
     for role in {"group", "session", "mapping", "block_status"} & set(trials):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from inducta.errors import InputError, unknown
-from inducta.learning.trials.labels import plain
 from inducta.tables import MISSING, Table, fold
+from inducta.tables.cells import distinct, plain
 
 #: Each role, in the order of the trial table, and the other names that its column is known by.
 ROLES = {
@@ -63,7 +63,7 @@ def check_roles(columns: Mapping[str, str]) -> dict[str, str]:
 
 def logs_screens(table: Table) -> bool:
     """Whether a program wrote this file with rows for other screens among the trials."""
-    return any(_LOG_COLUMN.fullmatch(name) for name in table.frame.columns)
+    return any(_LOG_COLUMN.fullmatch(name) for name in table.columns)
 
 
 def assign(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -94,7 +94,7 @@ def assign(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
     for role, name in lacking.items():
         kind = NoTrialsError if len({"stimulus", "response", "correct"} & set(found)) < 2 else InputError
         raise kind(
-            f"{table.name}: {unknown('column', name, table.frame.columns)} "
+            f"{table.name}: {unknown('column', name, table.columns)} "
             f"Name the right one with --column {role}=NAME."
         )
     return found
@@ -102,7 +102,7 @@ def assign(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
 
 def _only_component(table: Table) -> str | None:
     """The keys of the one component that is scored. PsychoPy repeats them as <loop>.<component>.keys."""
-    columns = set(table.frame.columns)
+    columns = set(table.columns)
     scored = [
         name
         for name in columns
@@ -114,5 +114,5 @@ def _only_component(table: Table) -> str | None:
 
 
 def _holds_scores(table: Table, column: str) -> bool:
-    values = {plain(text).lower() for text in table.frame[column].unique().tolist()} - MISSING
+    values = {plain(text).lower() for text in distinct(table.columns[column])} - MISSING
     return bool(values) and values <= SCORES.keys()

@@ -7,9 +7,10 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.learning.trials import labels
-from inducta.learning.trials.labels import each, plain
+from inducta.learning.trials.labels import each
 from inducta.learning.trials.roles import SCORES
 from inducta.tables import MISSING
+from inducta.tables.cells import plain
 
 _NO_RESPONSE = MISSING | {"-1", "timeout", "timed out", "miss", "missed", "no response", "no_response"}
 _ALSO_KEYS = ("-1", "-", ".")  # Real responses, if they are ever right.
