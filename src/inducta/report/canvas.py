@@ -15,8 +15,15 @@ class HouseFigure(Figure):
         for text in self.findobj(Text):
             if "$" in text.get_text() and "mathdefault" not in text.get_text():  # as on a logarithmic axis
                 text.set_parse_math(False)
-        with rc_context({"svg.fonttype": "none", "svg.hashsalt": "inducta", "pdf.fonttype": 42}):
-            super().savefig(*arguments, **options)
+        # Left to itself, Matplotlib would draw the whole figure once more just to lay it out.
+        if engine := self.get_layout_engine():
+            engine.execute(self)
+        self.set_layout_engine(None)
+        try:
+            with rc_context({"svg.fonttype": "none", "svg.hashsalt": "inducta", "pdf.fonttype": 42}):
+                super().savefig(*arguments, **options)
+        finally:
+            self.set_layout_engine(engine)
 
     def _repr_png_(self) -> bytes:
         picture = BytesIO()

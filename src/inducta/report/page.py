@@ -83,7 +83,7 @@ class Report:
     def write(self, folder: PathLike) -> Path:
         """Write report.html, the figures and the tables into `folder`; return the page's path."""
         drawings = self._drawings()
-        with replacing_in(folder) as scratch:
+        with replacing_in(folder, self.title) as scratch:
             for name, svg in drawings.items():
                 (scratch / f"{name}.svg").write_bytes(svg)
             for name, table in self.tables.items():
