@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -29,3 +30,17 @@ def test_a_rate_can_be_a_fraction_or_a_percentage(cli):
     for rate in ("0.25", "1/4", "25%"):
         assert json.loads(cli("coincidence", "coin", 3, 10, "--chance", rate, "--json").out)["chance"] == 0.25
     assert cli("coincidence", "coin", 3, 10, "--prior-odds", "1:").status == 1
+
+
+def test_compiled_code_gets_a_folder_where_neither_install_nor_home_can_be_written(cli, monkeypatch):
+    def report_folder(*arguments, **options):
+        folder = Path(os.environ["NUMBA_CACHE_DIR"])
+        (folder / "compiled").touch()
+        return folder
+
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # Root could write anywhere.
+    monkeypatch.setattr("inducta.coincidences.outcomes.coin", report_folder)
+    result = cli("coincidence", "coin", 1, 2)
+    assert result.status == 0 and not Path(result.out.strip()).exists()
+    assert "NUMBA_CACHE_DIR" not in os.environ

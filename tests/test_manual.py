@@ -2,10 +2,14 @@
 
 import re
 import shlex
+from operator import attrgetter
 from os.path import expandvars
 from pathlib import Path
 
 import pytest
+
+import inducta
+from inducta.cli import build, walk
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -39,5 +43,17 @@ def test_examples(page, cli, tmp_path, monkeypatch, request):
 @pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.name)
 def test_links(page):
     text = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_the_reference_names_every_command_with_a_function_that_exists():
+    text = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    listed = dict(re.findall(r"^\| `(inducta [a-z ]+)` \| (.*?) \|", text, re.MULTILINE))
+    assert listed.keys() == {name for name, command in walk(build()) if command.callback}
+    for functions in listed.values():
+        assert all(callable(attrgetter(name.strip("`"))(inducta)) for name in functions.split(", "))

@@ -14,6 +14,7 @@ from inducta.experiment.messages import About, Join, Press
 from inducta.experiment.sessions import Refusal, Sessions
 from inducta.experiment.setup import Setup, read_wording
 from inducta.experiment.store import FILE_NAME, reading, record_task, writing
+from inducta.learning.design import task_for
 from inducta.learning.procedure import Run
 from inducta.learning.task import Block, Task, braun2010
 
@@ -103,6 +104,14 @@ def test_caps_and_abandonment_are_marked(tmp_path):
     trials = export(tmp_path)
     assert trials["block_status"].tolist() == ["capped"] * 4 + ["abandoned"] * 2
     assert set(trials["run_status"]) == {"abandoned"}
+
+
+def test_an_export_remembers_its_task(tmp_path, cli):
+    with opened(tmp_path) as study:
+        study.join(Join(participant="p"), KEY)
+        study.press(press(1), KEY)
+    assert task_for(export(tmp_path)).to_dict() == SMALL.to_dict()
+    assert "--task" in cli("experiment", "export", "--data", tmp_path, "--out", tmp_path / "t.csv").out
 
 
 def test_a_full_disk_acknowledges_nothing_and_the_press_can_be_resent(tmp_path, monkeypatch):

@@ -1,9 +1,12 @@
 """The `inducta` command. Its modules parse arguments and print; they import the rest only when run."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -56,11 +59,33 @@ def build() -> Any:
     return root
 
 
+def _writable(folder: Path) -> bool:
+    """Whether files can be put in a folder, once it has been made."""
+    return os.access(next(filter(os.path.exists, (folder, *folder.parents)), folder), os.W_OK)
+
+
+@contextmanager
+def _somewhere_to_compile() -> Iterator[None]:
+    """Numba fails unless it can keep compiled code beside the package or in the user's cache."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    if os.environ.get("NUMBA_CACHE_DIR") or _writable(Path(__file__).parent) or _writable(cache):
+        yield
+        return
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        os.environ["NUMBA_CACHE_DIR"] = folder
+        try:
+            yield
+        finally:
+            del os.environ["NUMBA_CACHE_DIR"]
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a character that is to be printed.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with progress.shown():
+        with _somewhere_to_compile(), progress.shown():
             build()(arguments, prog_name="inducta")
     except InputError as error:
         sys.exit(f"Error: {error}")

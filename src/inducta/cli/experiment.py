@@ -57,7 +57,11 @@ def export(
     bids: Annotated[bool, Option("--bids", help="Write a BIDS data set of events files.")] = False,
 ) -> None:
     """Write the trials collected so far. The server may be running."""
+    from inducta.learning.taskfile import attached_task
+
     trials = (experiment.export_bids if bids else experiment.export)(data, out)
     statuses = trials.drop_duplicates("run")["run_status"].value_counts()
     runs = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
     print(f"Wrote {len(trials):,} trials to {out}. Runs: {runs or 'none'}.")
+    if (task := attached_task(trials)) and task.name != "braun2010":
+        print(f"The task is {task.name!r}. Give its file to `analyze` and `fit` with --task.")

@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from inducta.errors import InputError
-from inducta.experiment.store import FILE_NAME, reading
+from inducta.experiment.store import FILE_NAME, reading, stored_task
 from inducta.files import PathLike
+from inducta.learning.taskfile import attach_task
 from inducta.tables import write_table
 
 _TRIALS = """
@@ -28,7 +29,8 @@ ORDER BY run, number
 def export(data: PathLike, out: PathLike | None = None) -> pd.DataFrame:
     """Every press in a data folder as a trial table, which is also written to `out` if that is given.
 
-    The server may be running. `block_status` is "complete", "capped", "abandoned" or "running".
+    The server may be running. `block_status` is "complete", "capped", "abandoned" or "running". The frame
+    remembers the task, so `analyze` and `fit` need not be given it.
     """
     with reading(data) as store:
         trials = trial_table(store)
@@ -44,4 +46,4 @@ def trial_table(store: sqlite3.Connection, runs: Sequence[int] | None = None) ->
     trials = pd.read_sql(_TRIALS, store, params={"runs": None if runs is None else json.dumps(runs)})
     ending = trials.groupby(["run", "block"])["block_status"].transform("last")
     trials["block_status"] = ending.where(ending.notna(), trials["run_status"]).astype("str")
-    return trials.round({"rt": 4, "onset": 3})
+    return attach_task(trials.round({"rt": 4, "onset": 3}), stored_task(store))
