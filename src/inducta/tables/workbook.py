@@ -55,9 +55,13 @@ def _check_archive(archive: zipfile.ZipFile, limit: int) -> None:
         if name.startswith("xl/worksheets/sheet"):
             sheet = archive.read(name)
             rows = max(map(int, re.findall(rb'<row r="(\d{1,9})"', sheet)), default=0)
-            letters = max(map(len, set(re.findall(rb'<c r="([A-Z]+)', sheet))), default=0)
-            if rows * 26 ** max(letters - 1, 0) > _MAX_SHEET_CELLS:
+            columns = max(map(_column_number, set(re.findall(rb'<c r="([A-Z]{1,9})', sheet))), default=0)
+            if rows * columns > _MAX_SHEET_CELLS:
                 raise InputError(f"A sheet spans more than {_MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def cell_text(value: object) -> str:
