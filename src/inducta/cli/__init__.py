@@ -1,5 +1,7 @@
 """The `inducta` command. Its modules parse arguments and print; they import the rest only when run."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -82,6 +84,10 @@ def _somewhere_to_compile() -> Iterator[None]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # The process is ours.
+        # Collecting among the libraries' objects, as they load and at exit, takes a third of a short run.
+        gc.set_threshold(50_000, 20, 100)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a character that is to be printed.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
