@@ -29,7 +29,7 @@ def test_confusion_and_power_follow_from_the_true_values(tmp_path):
     recovery.write(tmp_path)
     assert {"recovery.csv", "confusion.svg"} <= {file.name for file in tmp_path.iterdir()}
     # If all n people are certain, the omnibus risk is 1 / (1 + 2ⁿ / (n + 1)): 0.099 at 6 and 0.059 at 7.
-    power = inducta.power([TWO, ONE], like=like, pool=6, sizes=[5, 6, 7, 8], starts=2)
+    power = inducta.power([TWO, ONE], like=like, pool=6, participants=[5, 6, 7, 8], starts=2)
     assert power.needed.set_index("effect")["participants"]["two is selected"] == 7
     with pytest.raises(inducta.InputError, match="row 1: p must be from 0 to 1"):
         inducta.recover(TWO, like=like.assign(p=2))

@@ -177,7 +177,7 @@ def power(
     result = workflow.power(
         model,
         task=task,
-        sizes=participants,
+        participants=participants or None,
         target=target,
         alpha=alpha,
         pool=pool,

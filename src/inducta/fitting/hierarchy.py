@@ -25,6 +25,7 @@ PASSES = 3
 CHAINS = 4
 WARM_UP = 200
 THINNING = 5
+BLOCK = 100  # between kept sweeps a person moves only within a block of their draws, which is cheaper
 WIDENING = 1.2  # a working prior must be wider than the priors that it stands in for
 
 
@@ -84,21 +85,25 @@ def _gibbs(problem: Problem, points: np.ndarray, chains: int) -> tuple[Group, np
     features = np.concatenate(
         [points**2, points, problem.prior.log_probit_density(points)[..., None]], axis=2
     )
-    features = np.ascontiguousarray(features.reshape(people * count, -1).T, dtype=np.float32)
+    features = features.reshape(people, -1, BLOCK, 2 * size + 1).swapaxes(2, 3).astype(np.float32, order="C")
     everyone = np.arange(people)
     kept = []
     for _ in range(chains):
-        held = points[everyone, random.integers(count, size=people)]
+        picks = random.integers(count, size=people)
         sd = spread
         for sweep in range(WARM_UP + THINNING * DRAWS // CHAINS):
+            held = points[everyone, picks]
             precision = 1 / spread**2 + people / sd**2
             mean = random.normal((centre / spread**2 + held.sum(axis=0) / sd**2) / precision, precision**-0.5)
             logs = grid_prior - people * np.log(grid) - ((held - mean) ** 2).sum(axis=0) / (2 * grid**2)
             sd = grid[(logs + random.gumbel(size=grid.shape)).argmax(axis=0), np.arange(size)]
             factors = np.concatenate([-0.5 / sd**2, mean / sd**2, [-1.0]], dtype=np.float32)
+            if sweep % THINNING:
+                block = picks // BLOCK
+                picks = block * BLOCK + _choose(factors @ features[everyone, block], random)[0]
+                continue
             picks, log_mean = _choose((factors @ features).reshape(people, count), random)
-            held = points[everyone, picks]
-            if sweep >= WARM_UP and sweep % THINNING == 0:
+            if sweep >= WARM_UP:
                 constant = GroupPrior(mean, sd).log_probit_density(np.zeros(size))
                 kept.append((mean, sd, picks, log_mean + constant))
     means, sds, chosen, log_ratios = map(np.array, zip(*kept, strict=True))

@@ -118,6 +118,10 @@ class Model(ABC):
         """This model with these parameters estimated in a fit."""
         return self._changed({name: {"free": True} for name in names})
 
+    def _repr_html_(self) -> str:
+        table = pd.DataFrame(self.parameters).drop(columns="allowed").set_index("name")
+        return table.rename_axis(index=None, columns=self.name).to_html()
+
     def _changed(self, changes: Mapping[str, Mapping[str, Any]]) -> Self:
         for name in changes:
             if name not in self.names:

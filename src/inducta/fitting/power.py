@@ -89,9 +89,9 @@ class Power:
         return self.report()._repr_html_()
 
 
-def checked_sizes(sizes: Sequence[int] | None) -> list[int]:
-    found = sorted(set(sizes or SIZES))
-    if not 2 <= found[0] <= found[-1] <= MAX_SIZE:
+def checked_sizes(sizes: int | Sequence[int] | None) -> list[int]:
+    found = np.unique(SIZES if sizes is None else sizes).tolist()
+    if not found or not 2 <= found[0] <= found[-1] <= MAX_SIZE:
         raise InputError(f"An experiment can have from 2 to {MAX_SIZE:,} participants.")
     return found
 

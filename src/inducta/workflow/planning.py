@@ -73,7 +73,7 @@ def power(
     models: Models,
     *,
     task: Any = None,
-    sizes: Sequence[int] | None = None,
+    participants: int | Sequence[int] | None = None,
     target: float = 0.8,
     alpha: float = 0.05,
     pool: int | None = None,
@@ -92,8 +92,8 @@ def power(
 
     Parameters
     ----------
-    sizes
-        The numbers of participants to try.
+    participants
+        The sizes of experiment to try; by default from 4 to 100.
     target
         The power wanted.
     alpha
@@ -110,7 +110,7 @@ def power(
     Power
         `needed` gives the size for each effect, and `table` the power at every size.
     """
-    found, tried = get_models(models, fixed, free), checked_sizes(sizes)
+    found, tried = get_models(models, fixed, free), checked_sizes(participants)
     if not (0 < target < 1 and 0 < alpha < 1):
         raise InputError(f"target and alpha must lie between 0 and 1; got {target:g} and {alpha:g}.")
     if len(found) > 1:
