@@ -8,6 +8,7 @@ well, written plainly with NumPy and SciPy. All times are of the processor, on o
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
@@ -51,6 +52,11 @@ def show(what: str, ours: float, peer: float | None = None, target: str = "") ->
     print(f"{what:52}{ours:9.3f} ms {ratio:31} {target}")
 
 
+def draw(count: int, calls: int, parses: characters.Parses) -> None:
+    for seed in range(calls):
+        characters.generate(parses, count, seed=seed)
+
+
 def main() -> None:
     if datasets.at_hand("images_background.zip"):
         images = list(omniglot.background(omniglot.TEST).ink[::17])
@@ -62,9 +68,10 @@ def main() -> None:
     ours = milliseconds(lambda pair: characters.score_image(*pair, 1.0, 0.01), pairs)
     show("render and score an image, against pyBPL", ours, 1.3, "target 10x")
     show("  against NumPy and SciPy in this run", ours, milliseconds(lambda pair: plain_score(*pair), pairs))
-    for count, items in ((1000, parsed[::10]), (100, parsed[::2]), (9, parsed)):
-        ours = milliseconds(lambda each, count=count: characters.generate(each, count), items, count)
-        show(f"a new example, {count} at a time, against pyBPL", ours, 2.0, "target 10x")
+    for count, calls, items in ((1000, 1, parsed[::10]), (9, 100, parsed[5::10]), (9, 1, parsed)):
+        ours = milliseconds(partial(draw, count, calls), items, count * calls)
+        target = "target 10x" if count * calls > 9 else "(mostly setting up each parse, once)"
+        show(f"a new example, {calls} x {count} of an image, against pyBPL", ours, 2.0, target)
     show("parse an image, against pyBPL's walks alone", milliseconds(characters.parse, images), 293)
     show("invent a character", milliseconds(lambda seed: characters.invent(seed=seed), range(5), 9))
 

@@ -60,7 +60,7 @@ def regression():
 def discriminated(human: np.ndarray, machine: np.ndarray, groups: np.ndarray) -> float:
     """The better of two classifiers' per cent right, on groups that they were not trained on."""
     x, y = np.r_[human, machine], np.repeat([0, 1], len(human))
-    x, folds = x[:, (x != 0).mean(axis=0) > 0.05], GroupKFold(5)
+    x, folds = x[:, (x != 0).mean(axis=0) > 0.05], GroupKFold(4)
     trees = HistGradientBoostingClassifier(
         max_iter=60, max_depth=4, max_bins=31, max_features=0.3, random_state=0
     )
@@ -89,7 +89,7 @@ class Study:
         self.sources, self.others = dealt[:, :SOURCES].ravel(), dealt[:, -SOURCES:].ravel()
 
     def inked(self, strokes: list[np.ndarray]) -> np.ndarray:
-        """The one renderer. Its random shift, under a pixel, hides where an alphabet's lattice happens to lie."""
+        """The one renderer. Its shift of under a pixel hides where an alphabet's lattice happens to lie."""
         shift = self.rng.random(2) - 0.5
         return characters.render([stroke + shift for stroke in strokes])
 
@@ -140,7 +140,7 @@ class Study:
         return frame
 
     def inventions(self) -> pd.DataFrame:
-        """Targets: assigned to their alphabet, of ten, as often as real unseen characters, and no more copies.
+        """Targets: assigned to their alphabet, of ten, as often as real unseen ones, and not copies.
 
         The judge learns the alphabets from every drawing of their ten example characters. A copy is nearer to
         an example, by the Hausdorff distance, than three quarters of people's redrawings of one are.

@@ -1,6 +1,7 @@
 """New examples of a character, from one image of it (Lake et al. 2015)."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,10 +17,10 @@ from inducta.characters.model.tokens import SEPARABLE, SPREADS, WARPS, Variation
 from inducta.characters.parsing.parses import Parses, parse
 from inducta.files import PathLike
 
-# A parsed program already has one person's quirks in it, and adding every difference that the library has seen
-# between two people would make a sloppier drawing than anyone's. So an example varies most in the proportions
-# of its parts, which leaves straight lines straight and upright ones upright. These factors on the learned
-# effects were chosen on the development alphabets.
+# A parsed program already has one person's quirks in it, and adding every difference that the library has
+# seen between two people would make a sloppier drawing than anyone's. So an example varies most in the
+# proportions of its parts, which leaves straight lines straight and upright ones upright. These factors on
+# the learned effects were chosen on the development alphabets.
 _FACTORS = {
     "drift_sd": 1.4,
     "start_sd": 0.6,
@@ -31,14 +32,17 @@ _FACTORS = {
 }
 _WARP, _SEPARABLE_WARP = 0.4, 1.5
 _STAY = 0.7  # the correlation between the place of an example and that of its source
-_TRIES = 4  # tokens for each example, of which the least crowded is taken
+_TRIES = 4  # tokens for each example, of which the one with the fewest faults is taken
 _PLAUSIBLE = 25.0  # nats: a parse that is this much worse than the best has usually lost some of the ink
 _CLEAR = 8.0  # pixels between two paths whose ink is plainly apart
 _BATCH = 64
 
+Strokes = list[np.ndarray]
 
-def _tokens(program: Program, count: int, library: Library, rng: np.random.Generator) -> np.ndarray:
-    """Tokens of a program, (count, m, 5, 2), each in a frame of its own."""
+
+@lru_cache(maxsize=16)
+def _performer(program: Program, library: Library) -> Callable[[int, np.random.Generator], list[Strokes]]:
+    """A function that draws a program so many times: each a new token, in a new frame, by a new hand."""
     found = effects(program, library)
     factors = np.r_[np.full(WARPS, _WARP), np.array([_FACTORS[name] for name in SPREADS])[found.kinds]]
     factors[SEPARABLE] = _SEPARABLE_WARP
@@ -48,19 +52,22 @@ def _tokens(program: Program, count: int, library: Library, rng: np.random.Gener
     usual = np.append(own, 1) @ library.frame_mean
     usual[:2] += _STAY * (own - usual)[:2]
     root = np.linalg.cholesky(library.frame_covariance).T * np.sqrt([1 - _STAY**2, 1 - _STAY**2, 1, 1])
+    faults, rests = _fault_counter(program), run_ends(program.controls, program.counts)
 
-    collisions = _collision_counter(program)
-    chosen = []
-    for first in range(0, count, _BATCH):
-        frames = usual + rng.standard_normal((min(_BATCH, count - first), 4)) @ root
-        tried = reframe(tokens.sample(_TRIES * len(frames), rng), np.repeat(frames, _TRIES, axis=0))
-        best = collisions(tried).reshape(-1, _TRIES).argmin(axis=1)
-        chosen.append(tried[_TRIES * np.arange(len(best)) + best])
-    return np.concatenate(chosen)
+    def draw(count: int, rng: np.random.Generator) -> list[Strokes]:
+        drawn = []
+        for first in range(0, count, _BATCH):
+            frames = usual + rng.standard_normal((min(_BATCH, count - first), 4)) @ root
+            tried = reframe(tokens.sample(_TRIES * len(frames), rng), np.repeat(frames, _TRIES, axis=0))
+            best = _TRIES * np.arange(len(frames)) + faults(tried).reshape(-1, _TRIES).argmin(axis=1)
+            drawn += [perform(token, program.counts, rests, library, rng) for token in tried[best]]
+        return drawn
+
+    return draw
 
 
-def _collision_counter(program: Program) -> Callable[[np.ndarray], np.ndarray]:
-    """A function that counts, in each token, the pairs of points that have come too close together."""
+def _fault_counter(program: Program) -> Callable[[np.ndarray], np.ndarray]:
+    """A function that counts, in each token, the pairs of points that crowd together or lose contact."""
     sizes = lengths(CURVE @ program.controls)
     spots = [np.linspace(0, 1, int(size / 5) + 2) for size in sizes]
     pieces = np.repeat(np.arange(len(sizes)), list(map(len, spots)))
@@ -74,12 +81,15 @@ def _collision_counter(program: Program) -> Callable[[np.ndarray], np.ndarray]:
         + np.concatenate(spots) * sizes[pieces]
         + 100 * program.owners[pieces]
     )
-    first, second = np.nonzero((apart > 5) & (apart < 20) & (along[:, None] - along > 1.5 * apart))
-    closest = np.minimum(0.8 * apart[first, second], _CLEAR)[:, None]
+    first, second = np.nonzero((apart < 20) & (along[:, None] - along > np.maximum(1.5 * apart, 10)))
+    before = apart[first, second, None]
+    least = np.where(before > 5, np.minimum(0.8 * before, _CLEAR), 0) ** 2
+    most = np.where(before < 4, _CLEAR, np.inf) ** 2
 
     def count(tokens: np.ndarray) -> np.ndarray:
         x, y = (weights @ tokens[..., axis].reshape(len(tokens), -1).T for axis in range(2))
-        return ((x[first] - x[second]) ** 2 + (y[first] - y[second]) ** 2 < closest**2).sum(axis=0)
+        squared = (x[first] - x[second]) ** 2 + (y[first] - y[second]) ** 2
+        return (squared < least).sum(axis=0) + 3 * (squared > most).sum(axis=0)  # contacts are few
 
     return count
 
@@ -110,8 +120,6 @@ def generate(
     strokes = []
     for program, share in zip(programs, rng.multinomial(count, weights / weights.sum()), strict=True):
         if share:
-            rests = run_ends(program.controls, program.counts)
-            tokens = _tokens(program, share, parses.library, rng)
-            strokes += [perform(token, program.counts, rests, parses.library, rng) for token in tokens]
+            strokes += _performer(program, parses.library)(share, rng)
     strokes = [strokes[i] for i in rng.permutation(count)]
     return Drawings(strokes, np.array([render(drawing) for drawing in strokes]), [parses.ink])

@@ -18,7 +18,7 @@ from inducta.characters.model.hand import perform, run_ends
 from inducta.characters.model.ink import SIZE, render
 from inducta.characters.model.layout import frame_of, is_blot, layout_of, reframe
 from inducta.characters.model.library import Library, load_library
-from inducta.characters.model.prior import Draft, draw, sample_position, sample_stroke
+from inducta.characters.model.prior import Draft, Stroke, draw, sample_position, sample_stroke
 from inducta.characters.model.program import Program, shapes_of
 from inducta.characters.model.splines import resample
 from inducta.characters.parsing.search import parse_ink
@@ -33,8 +33,6 @@ _SERIES = 25  # inventions that are kept distinct from one another
 _NOVELTY = 0.17  # the least distance from any example, in units of a character's radius
 # How much a difference matters in each number of a layout, after the centre.
 _TOLERANCE = np.array([0.2, 0.2, 0.2, 0.025, 0.04, 0.3])
-
-Stroke = tuple[np.ndarray, np.ndarray]  # primitives and shapes
 
 
 class Alphabet:
@@ -79,10 +77,10 @@ class Alphabet:
                         [r for placings in self._placings for r, _, _ in placings[1:]] or [0]
                     )
                     spot = rng.random()
-                draft.add(*stroke, relation, position, spot)
+                draft.add(stroke, relation, position, spot)
             else:
                 position = sample_position(place, library, rng)
-                draft.add(*sample_stroke(count, library, rng), draw(library.relations, rng), position)
+                draft.add(sample_stroke(count, library, rng), draw(library.relations, rng), position)
         return draft.program()
 
     def _spliced(self, stroke: Stroke, rng: np.random.Generator) -> Stroke:

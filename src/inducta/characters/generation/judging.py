@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.tables import Table, read_table
 
-Source = PathLike | pd.DataFrame
+Source: TypeAlias = PathLike | pd.DataFrame
 
 _SIDES = {"a": "A", "left": "A", "l": "A", "b": "B", "right": "B", "r": "B"}
 _SHEET = ("sheet", "trial")

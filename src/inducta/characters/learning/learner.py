@@ -52,7 +52,9 @@ def learn(
         library = replace(library, notice=SHIPPED.with_name("omniglot-notice.txt").read_text("utf-8"))
     else:
         ink = np.array([render(drawing.strokes) for drawing in drawings])
-        images = omniglot.Images.named(ink, [drawing.name for drawing in drawings])[ink.any(axis=(1, 2))]
+        images = omniglot.Images.named(ink, [drawing.name for drawing in drawings])[
+            np.flatnonzero(ink.any(axis=(1, 2)))
+        ]
     return replace(library, classifier=learn_classifier(images, library, seed=seed, jobs=jobs))
 
 

@@ -35,7 +35,7 @@ def learn_structure(drawings: list[Curves], rng: np.random.Generator) -> tuple[L
     # Relations are not recorded, so choose them and estimate their parameters in turn.
     sample = [drawings[i] for i in rng.permutation(len(drawings))[:1500]]
     for chosen in (sample, sample, drawings):
-        programs = [explain(*drawing, library) for drawing in chosen]
+        programs = [explain(controls, counts, library) for controls, counts in chosen]
         library = _with_placing(library, programs)
     return _with_sequences(library, programs), programs
 

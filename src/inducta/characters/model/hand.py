@@ -167,7 +167,7 @@ def _follow(
                 continue
             plan = _plan(curves[first:piece])
             reached, last, before = 0, REST, REST
-            dot = len(plan) <= 6
+            dot = len(plan) <= 8
             for _ in range(0 if dot else min(room * (piece - first), 2 * len(plan) + 8)):
                 reached, view = _look(plan, reached, float(x), float(y))
                 situation = _situation(view, last, style, before)

@@ -181,7 +181,9 @@ class Library:
         """Write the library as a NumPy ``.npz`` archive of plain arrays."""
         if self.lesion:
             raise InputError("A lesioned library is not saved. Save the whole one, and lesion it in use.")
-        arrays = {name: np.asarray(getattr(self, name), _stored(kind)) for name, (_, kind) in _ARRAYS.items()}
+        arrays: dict[str, Any] = {
+            name: np.asarray(getattr(self, name), _stored(kind)) for name, (_, kind) in _ARRAYS.items()
+        }
         arrays |= {f"classifier/{name}": weights for name, weights in self.classifier.items()}
         arrays |= {"alphabets": np.array(self.alphabets, str), "notice": np.array(self.notice)}
         with replacing(path) as scratch, scratch.open("wb") as file:
@@ -279,5 +281,5 @@ def _holds(array: np.ndarray, kind: str) -> bool:
     if kind == "covariances":
         return np.allclose(array, array.mT, atol=1e-4) and np.linalg.eigvalsh(array).min() > 0
     if kind == "probabilities":
-        return (array > 0).all() and np.allclose(array.sum(axis=-1), 1, atol=1e-3)
+        return array.min() > 0 and np.allclose(array.sum(axis=-1), 1, atol=1e-3)
     return kind == "numbers" or bool((array > 0).all())

@@ -10,6 +10,8 @@ from inducta.characters.model.library import GRID, MOST_PARTS, Library, quadrati
 from inducta.characters.model.program import ALONG, END, INDEPENDENT, START, Program, chain, shapes_of
 from inducta.characters.model.splines import CURVE, SPOTS, basis, lengths
 
+Stroke = tuple[np.ndarray, np.ndarray]  # primitives and shapes
+
 
 def cells(points: np.ndarray) -> np.ndarray:
     """The cell of the library's grid in which each point lies."""
@@ -117,7 +119,7 @@ def draw(probabilities: np.ndarray, rng: np.random.Generator) -> int:
     return int(np.searchsorted(totals, rng.random() * totals[-1]))
 
 
-def sample_stroke(strokes: int, library: Library, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def sample_stroke(strokes: int, library: Library, rng: np.random.Generator) -> Stroke:
     """The primitives and shapes of one stroke in a character of so many `strokes`."""
     primitives = [draw(library.first, rng)]
     for _ in range(draw(library.substroke_counts[min(strokes, 5) - 1], rng)):
@@ -142,13 +144,13 @@ class Draft:
 
     def add(
         self,
-        primitives: np.ndarray,
-        shapes: np.ndarray,
+        parts: Stroke,
         relation: int,
         position: np.ndarray,
         spot: float | None = None,
     ) -> None:
         """Add a stroke: at `position` if it is independent, and otherwise tied to a random earlier one."""
+        primitives, shapes = parts
         parent, start = -1, position
         if relation == INDEPENDENT or not self.strokes:
             relation, spot = INDEPENDENT, 0.0
@@ -179,5 +181,5 @@ def sample_program(library: Library, seed: int | np.random.Generator = 0) -> Pro
     strokes = draw(library.stroke_counts, rng) + 1
     for stroke in range(strokes):
         position = sample_position(stroke, library, rng)
-        draft.add(*sample_stroke(strokes, library, rng), draw(library.relations, rng), position)
+        draft.add(sample_stroke(strokes, library, rng), draw(library.relations, rng), position)
     return draft.program()

@@ -164,7 +164,7 @@ def _warps(points: np.ndarray, radius: float) -> np.ndarray:
 
 
 def _contact_correction(moves: np.ndarray, curves: np.ndarray, program: Program) -> np.ndarray:
-    """The part of each effect that would pull apart ink that touches: at a stroke's tip, or where it retraces."""
+    """The part of each effect that would pull apart ink that touches, at a tip or where it retraces."""
     points = curves.reshape(-1, 2)
     owners = np.repeat(program.owners, len(CURVE))
     travelled = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])

@@ -122,7 +122,9 @@ def plot_program(panel: Axes, program: Program, ink: np.ndarray) -> None:
             arrow = {"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0, "mutation_scale": 13}
             panel.annotate("", tuple(path[-1]), tuple(path[-4]), arrowprops=arrow)
         badge = {"boxstyle": "circle,pad=0.15", "color": colour}
-        panel.text(*path[0], str(number), color="white", fontsize=7, ha="center", va="center", bbox=badge)
+        panel.annotate(
+            str(number), tuple(path[0]), color="white", fontsize=7, ha="center", va="center", bbox=badge
+        )
     panel.plot(*np.delete(program.controls[:, 0], program.firsts, axis=0).T, "k.", markersize=4)
 
 

@@ -56,7 +56,9 @@ def unbroken_path(skeleton: Skeleton) -> np.ndarray:
     pieces, pen = [], np.zeros(2)
     while left:
         start = min(left, key=lambda move: np.hypot(*(skeleton.paths[move][0] - pen)) + 10 * degrees[move])
-        node, trail, back = skeleton.origins[start], [], []
+        node = skeleton.origins[start]
+        trail: list[int] = []
+        back: list[np.ndarray] = []  # retracing, which is drawn only if it leads to new ink
         while (onward := [move for move in left if skeleton.origins[move] == node]) or trail:
             if onward:
                 move = min(onward, key=lambda move: len(skeleton.paths[move]))
