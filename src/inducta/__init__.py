@@ -24,6 +24,7 @@ _HOMES = {
     "recover": "workflow",
     "power": "workflow",
     "replicate": "studies",
+    "bayes": "beliefs",
 }
 _PACKAGES = ("beliefs", "characters", "coincidences", "datasets", "experiment", "learning", "perception")
 

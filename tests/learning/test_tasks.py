@@ -36,6 +36,12 @@ def test_the_papers_mappings():
     assert Task.from_dict(json.loads(json.dumps(BRAUN.to_dict()))) == BRAUN
 
 
+def test_a_task_shows_its_boards_in_a_notebook():
+    page = replace(BRAUN, groups={"<b>": ["identity"]})._repr_html_()
+    assert "2 3 1 / 5 6 4 / 8 9 7" in page
+    assert "&lt;b&gt;" in page
+
+
 def test_the_larger_structures():
     sizes = {name: len(build((4, 4)).mappings) for name, build in structures.ON_GRID.items()}
     assert list(sizes.values()) == [1, 2, 2, 15, 3, 4, 23, 23, 575]

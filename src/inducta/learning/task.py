@@ -127,6 +127,22 @@ class Task:
         """The first structure that has this name or lists a mapping of this name; otherwise "random"."""
         return next((s.name for s in self.structures if mapping == s.name or mapping in s.mappings), RANDOM)
 
+    def _repr_html_(self) -> str:
+        """The groups' blocks, and the first named mappings laid out as the board is."""
+        import pandas as pd
+
+        orders = {
+            f"group {name}": [block.mapping for block in blocks] for name, blocks in self.groups.items()
+        }
+        blocks = pd.DataFrame.from_dict(orders, orient="index").rename(columns=lambda i: f"block {i + 1}")
+        width = self.grid[1] if self.grid else len(self.stimuli)
+        rows = []
+        for name, mapping in self.mappings.items():
+            lines = np.array(self.responses)[list(mapping)].reshape(-1, width)
+            rows.append((name, self.structure_of(name), " / ".join(" ".join(line) for line in lines)))
+        mappings = pd.DataFrame(rows, columns=["mapping", "structure", "responses, row by row"])
+        return blocks.fillna("").to_html() + (mappings.to_html(index=False, max_rows=30) if rows else "")
+
     def to_dict(self) -> dict[str, Any]:
         """The task as plain values, fit for JSON."""
         return {name: value for name, value in asdict(self).items() if name != "notes"}
