@@ -29,6 +29,8 @@ def test_text_that_the_terminal_cannot_show_is_escaped(tmp_path):
 def test_a_rate_can_be_a_fraction_or_a_percentage(cli):
     for rate in ("0.25", "1/4", "25%"):
         assert json.loads(cli("coincidence", "coin", 3, 10, "--chance", rate, "--json").out)["chance"] == 0.25
+    urn = cli("conservatism", "predict", 1, "--n", 3, "--rate", "2/3", "--json")
+    assert json.loads(urn.out)["belief"]["optimal"] == pytest.approx([1 / 3])
     assert cli("coincidence", "coin", 3, 10, "--prior-odds", "1:").status == 1
 
 

@@ -84,3 +84,8 @@ def test_the_study_uses_real_data_at_hand(shared):
     found = claims()
     assert found["borne_out"].tolist() == [True] * 14
     assert {"r = 0.988", "r = 0.972"} <= set(found["found"])
+
+
+def test_a_missing_measurement_names_the_option(cli, tmp_path):
+    (tmp_path / "stops.csv").write_text("category,vot\nb,0\nb,5\n")
+    assert "--dimension" in cli("magnet", "productions", tmp_path / "stops.csv", "--noise", 1).err

@@ -15,8 +15,6 @@ conservatism = Typer(
 )
 commands.add_typer(conservatism, name="conservatism")
 
-Plot = Annotated[Path | None, Option(metavar="FILE.png", help="Draw the result, as PNG, SVG or PDF.")]
-
 
 @commands.command()
 def bayes(
@@ -38,7 +36,7 @@ def bayes(
     history: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write the posterior after each observation.")
     ] = None,
-    plot: Plot = None,
+    plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
     """Apply Bayes' rule to a table of hypotheses."""
@@ -77,9 +75,11 @@ def predict(
         list[str] | None, Option(help="Observers; optimal, thinning and power-law by default.")
     ] = None,
     set_: options.Set = None,
-    chance: Annotated[float | None, Option(help="The rate of successes by chance; 1/2, or 1 - rate.")] = None,
-    rate: Annotated[float | None, Option(help="The rate if there is an effect; unknown by default.")] = None,
-    plot: Plot = None,
+    chance: Annotated[
+        str | None, Option(metavar="RATE", help="The rate of successes by chance; 1/2, or 1 - rate.")
+    ] = None,
+    rate: Annotated[str | None, Option(help="The rate if there is an effect; unknown by default.")] = None,
+    plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
     """Each observer's belief in an effect, after K successes."""
@@ -96,10 +96,11 @@ def predict(
     for name in given.keys() - values.keys():
         raise unknown("parameter", name, values)
     values |= given
+    rates = {
+        name: options.ratio(f"--{name}", text) for name, text in (("chance", chance), ("rate", rate)) if text
+    }
     found = {
-        each.name: beliefs.predict(
-            each.name, k, n, chance=chance, rate=rate, **{p: values[p] for p in each.names}
-        ).tolist()
+        each.name: beliefs.predict(each.name, k, n, **rates, **{p: values[p] for p in each.names}).tolist()
         for each in chosen
     }
     del values["noise"]  # it does not move the mean belief

@@ -7,8 +7,7 @@ import typer
 from typer import Argument, Option
 
 from inducta import coincidences
-from inducta.cli.options import Jobs, Json, Seed, print_json
-from inducta.errors import InputError
+from inducta.cli.options import Jobs, Json, Plot, Seed, print_json, ratio
 
 if TYPE_CHECKING:
     from inducta.coincidences.evidence import Coincidence
@@ -20,16 +19,6 @@ commands.add_typer(group, name="coincidence")
 PriorOdds = Annotated[
     str, Option(metavar="ODDS", help="Prior odds of a regularity against chance, as 0.001 or 1:1000.")
 ]
-Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the result, as .png, .svg or .pdf.")]
-
-
-def _ratio(option: str, text: str, marks: str = "/:") -> float:
-    plain = text.replace("%", "/100")
-    top, mark, bottom = plain.partition(next((mark for mark in marks if mark in plain), "/"))
-    try:
-        return float(top) / float(bottom if mark else 1)
-    except (ValueError, ZeroDivisionError):
-        raise InputError(f"{option} takes a number such as 0.25 or 1/4, not {text!r}.") from None
 
 
 def _show(result: "Coincidence", plot: Path | None, as_json: bool) -> None:
@@ -56,7 +45,7 @@ def coin(
     as_json: Json = False,
 ) -> None:
     """K successes in N trials: chance, or another rate?"""
-    rate, odds = _ratio("--chance", chance, "/"), _ratio("--prior-odds", prior_odds)
+    rate, odds = ratio("--chance", chance), ratio("--prior-odds", prior_odds, "/:")
     _show(coincidences.coin(k, n, chance=rate, prior_odds=odds), plot, as_json)
 
 
@@ -85,7 +74,7 @@ def dates(
         families=family or None,
         longest_run=longest_run,
         sets=sets,
-        prior_odds=_ratio("--prior-odds", prior_odds),
+        prior_odds=ratio("--prior-odds", prior_odds, "/:"),
     )
     _show(result, plot, as_json)
 
@@ -109,7 +98,7 @@ def space(
     as_json: Json = False,
 ) -> None:
     """Points: spread over the window, or with a cluster?"""
-    odds = _ratio("--prior-odds", prior_odds)
+    odds = ratio("--prior-odds", prior_odds, "/:")
     result = coincidences.space(
         file, window, x=x, y=y, truncated=not untruncated, prior_odds=odds, seed=seed, jobs=jobs
     )

@@ -16,6 +16,7 @@ Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask 
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="Folder for the results.")]
 OutFile = Annotated[Path, Option("--out", metavar="FILE.csv", help="File for the table.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Plot = Annotated[Path | None, Option(metavar="FILE.png", help="Draw the result, as PNG, SVG or PDF.")]
 Set = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Fix a parameter at a value.")]
 
 TrialFiles = Annotated[list[Path], Argument(metavar="FILE...", help="Trial files, or folders of them.")]
@@ -35,6 +36,16 @@ def pairs(option: str, given: Iterable[str] | None) -> list[tuple[str, str]]:
             raise InputError(f"{option} takes NAME=VALUE, not {text!r}.")
         found.append((name.strip(), value.strip()))
     return found
+
+
+def ratio(option: str, text: str, marks: str = "/") -> float:
+    """A number, a percentage, or a quotient with one of these marks."""
+    plain = text.replace("%", "/100")
+    top, mark, bottom = plain.partition(next((mark for mark in marks if mark in plain), "/"))
+    try:
+        return float(top) / float(bottom if mark else 1)
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"{option} takes a number such as 0.25 or 1/4, not {text!r}.") from None
 
 
 def numbers(option: str, given: Iterable[str] | None) -> dict[str, float]:

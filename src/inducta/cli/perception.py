@@ -10,7 +10,6 @@ from typer import Argument, Context, Option, Typer
 from typer.core import TyperGroup
 
 from inducta.cli import options
-from inducta.cli.beliefs import Plot
 from inducta.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def perceive(
         str | None, Option(metavar="S", help="A second sound, to judge same or different.")
     ] = None,
     threshold: Annotated[float | None, Option(help="The largest difference that is called the same.")] = None,
-    plot: Plot = None,
+    plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
     """The perceptual magnet: how a stimulus is identified and perceived.

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from inducta.errors import InputError
+from inducta.errors import InputError, unknown
 from inducta.perception.magnet import MAX_CATEGORIES, Magnet
 from inducta.tables import Table, fold
 from inducta.tables.roles import Columns, Source, Where, read_roles, refuse, require, respelled
@@ -178,6 +178,9 @@ def read_productions(
         raise InputError("Only dimensions called f0, f1, f2, ... are converted to mels, and there are none.")
     points, notes = pd.DataFrame(index=table.frame.index), list(table.notes)
     for name in wanted:
+        if not table.find(name):
+            cause = unknown("column", name, table.frame.columns)
+            raise table.error(None, f"{cause} Name each column of measurements with --dimension.")
         values = table.numbers(name, allow_missing=True)
         if name in frequencies and (mels or (values > 50).mean() > 0.5):  # in hertz, not normalised
             refuse(table, values < 0, name, "is not a frequency in hertz. Leave a missing one blank.")
