@@ -19,6 +19,7 @@ def test_fit_then_compare_then_recover(cli, tmp_path):
     same = inducta.fit(["q-learning", "q-learning(beta=0)"], file, fixed={"carry": 0}).table
     assert fits["log_likelihood"].tolist() == pytest.approx(same["log_likelihood"].tolist())
     assert not (tmp_path / "fit" / ".checkpoint").exists()
+    assert inducta.fit("q-learning(beta=0)", file).models == ["q-learning(beta=0)"]
 
     assert cli("compare", tmp_path / "fit", "--out", tmp_path / "again").status == 0
     first, again = (pd.read_csv(tmp_path / name / "comparison.csv") for name in ("fit", "again"))

@@ -168,7 +168,7 @@ def labelled(models: Sequence[Model]) -> dict[str, Model]:
         fixed = [
             f"{p.name}={p.default:g}"
             for p in model.parameters
-            if not p.free and any(p not in other.parameters for other in others)
+            if not p.free and (p.name in model.shown or any(p not in other.parameters for other in others))
         ]
         label = f"{model.name}({', '.join(fixed)})" if fixed else model.name
         if label in found:

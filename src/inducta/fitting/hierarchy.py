@@ -89,7 +89,7 @@ def _gibbs(problem: Problem, points: np.ndarray, chains: int) -> tuple[Group, np
     everyone = np.arange(people)
     kept = []
     for _ in range(chains):
-        picks = random.integers(count, size=people)
+        picks = np.asarray(random.integers(count, size=people))
         sd = spread
         for sweep in range(WARM_UP + THINNING * DRAWS // CHAINS):
             held = points[everyone, picks]

@@ -83,12 +83,13 @@ class Model(ABC):
     """A named model with parameters, which can simulate a table and score one.
 
     `limits` names the models nested in this one, each with the values here that give it; parameters of
-    the same name carry over.
+    the same name carry over. `shown` names the fixed parameters that its label in a fit always shows.
     """
 
     name: str
     parameters: tuple[Parameter, ...]
     limits: Mapping[str, Mapping[str, float]] = field(default_factory=dict, kw_only=True, hash=False)
+    shown: tuple[str, ...] = field(default=(), kw_only=True)
 
     @abstractmethod
     def bind(self, table: pd.DataFrame, design: Any = None) -> Scorer:

@@ -29,7 +29,7 @@ def file_stem(model: str) -> str:
 
 def write_fit(fit: Fit, folder: PathLike) -> Path:
     report = fit.report()
-    with replacing_in(folder) as scratch:
+    with replacing_in(folder, report.title) as scratch:
         for model in fit.models:
             if draws := fit.posterior(model):
                 draws.to_netcdf(

@@ -119,7 +119,8 @@ def read_scores(fits: Iterable[Fitted], by: str | None = None) -> pd.DataFrame:
         pairs = set(zip(frame["participant"], frame["model"], strict=True))
         if again := seen & pairs:
             participant, model = min(again)
-            raise table.error(None, f"participant {participant} already has a fit of {model}.")
+            advice = "To tell variants apart, fit them as --model 'MODEL(NAME=VALUE)'."
+            raise table.error(None, f"participant {participant} already has a fit of {model}. {advice}")
         seen |= pairs
     if not frames:
         raise InputError("Give at least one fit to compare.")

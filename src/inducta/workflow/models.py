@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, TypeAlias
 
@@ -62,7 +63,7 @@ def _get_model(model: ModelLike) -> Model:
             values = {name.strip(): float(value) for name, value in pairs}
         except ValueError:
             raise InputError(f"{model}: write a variant as MODEL(NAME=NUMBER, NAME=NUMBER).") from None
-        return _get_model(variant[1]).fix(**values)
+        return replace(_get_model(variant[1]).fix(**values), shown=tuple(values))
     name = str(model).lower().replace("_", "-")
     if name in NAMES or ".py" in name:
         return get_learner(model)

@@ -137,7 +137,7 @@ def power(
         if like is None:
             model = model.fix(**dict(zip(model.names, model.defaults, strict=True)))
         values = true_values(
-            model, pool, seed, None if like is None else read_values(like, model.name, model)
+            model, pool, seed, None if like is None else read_values(like, next(iter(labelled(found))), model)
         )
         effects = facilitation_effects(simulate_each(model, values, design, seed, jobs), design, alpha)
         success = (
