@@ -79,7 +79,7 @@ def test_one_judge_gets_an_exact_interval():
 
 def test_answers_are_read_as_people_type_them(cli, tmp_path):
     KEY.to_csv(tmp_path / "key.csv", index=False)
-    typed = "Our class\n\nJudge;Sheet;Answer\nAnn;sheet-001.png; left\n;2;a\n;3;\nBo;01;A\nBo;2;Right\n"
+    typed = "Our class\n\nJudge;Sheet;Answer\nAnn;sheet-001.png; left\n;2;a\n;3;\nBo;01;A\nBO.;2;Right\n"
     (tmp_path / "class.csv").write_text(typed, "utf-16")
     run = cli(
         "characters", "turing", "score", tmp_path / "class.csv", "--key", tmp_path / "key.csv", "--json"

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from inducta import datasets
+from inducta import datasets, progress
 from inducta.characters.model.ink import SIZE
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike, decode
@@ -95,7 +95,8 @@ def read_drawings(source: PathLike, alphabets: Iterable[str] | None = None) -> l
     """
     source = Path(source)
     try:
-        return list(_drawings(source, alphabets))
+        with progress.bar("Reading pen data"):
+            return list(_drawings(source, alphabets))
     except (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
         raise InputError(f"{source} cannot be read as a folder or a zip file: {error}") from None
 

@@ -98,6 +98,8 @@ def learn(
     library = learn(source, alphabets=alphabets, seed=seed, jobs=jobs)
     library.save(target)
     print(f"Wrote {target}: {len(library.means)} primitives, from {', '.join(library.alphabets)}.")
+    if not library.classifier:
+        print("It can parse and draw, but there were too few characters to learn to classify.")
 
 
 @characters.command()

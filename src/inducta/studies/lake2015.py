@@ -35,7 +35,8 @@ def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
     found = [
         _inventing(characters, seed, jobs),
         _parsing(characters, seed),
-        _one_example(characters, min(runs or 3, 50), seed, jobs),
+        _drawing(characters, seed),
+        _classifying(characters, min(runs or 5, 50), seed, jobs),
     ]
     if datasets.at_hand("all_runs.zip"):
         found.append(benchmark("official", seed=seed, jobs=jobs).section())
@@ -58,7 +59,7 @@ def _inventing(characters: Drawings, seed: int, jobs: int | None) -> Section:
     section.text(
         "A character is a small program: strokes made of sub-strokes from a shared library, and relations "
         "that say where each stroke begins. The library was learned from people's pen movements in Omniglot. "
-        "The model invented every character in this section and the next two, and no people judged them."
+        "The model invented every character in this section and the next three, and no people judged them."
     )
     alphabets = {"A": characters.images[:10], "B": characters.images[10:]}
     made = {name: invent(images, 30, seed=seed, jobs=jobs).images for name, images in alphabets.items()}
@@ -104,33 +105,35 @@ def _parsing(characters: Drawings, seed: int) -> Section:
     return section
 
 
-def _one_example(characters: Drawings, runs: int, seed: int, jobs: int | None) -> Section:
-    section = Section("Learning from one example")
-    drawn = {
-        model: np.array(
-            [
-                generate(ink, max(runs, 9), lesion=lesion, seed=seed + i).images
-                for i, ink in enumerate(characters.images)
-            ]
-        )
-        for model, lesion in MODELS.items()
-    }
-    for number, i in enumerate(np.argsort(characters.images.sum(axis=(1, 2)))[[10, 14]], 1):
-        rows = {model: np.concatenate([characters.images[[i]], each[i, :9]]) for model, each in drawn.items()}
+def _drawing(characters: Drawings, seed: int) -> Section:
+    section = Section("Write nine more")
+    section.text("From one image, the model draws new examples: whole, and with each of the paper's lesions.")
+    for number, i in enumerate(np.argsort(list(map(len, characters.strokes)), kind="stable")[[12, 17]], 1):
+        ink = characters.images[i]
+        rows = {
+            model: np.array([ink, *generate(ink, lesion=lesion, seed=seed).images])
+            for model, lesion in MODELS.items()
+        }
         section.figure(
             f"bpl-examples-{number}", _rows(rows), "One image, on the left, and nine new examples."
         )
+    return section
 
-    answers = np.repeat(np.arange(WAYS), runs)
-    tests = {model: np.concatenate(each[:, :runs]) for model, each in drawn.items()}
-    examples = {str(i): ink for i, ink in enumerate(characters.images)}
+
+def _classifying(characters: Drawings, runs: int, seed: int, jobs: int | None) -> Section:
+    """Within an alphabet, as in the paper: its characters share parts, and are easy to confuse."""
+    section = Section("Classifying from one example")
+    alphabet = invent(characters.images[:3], WAYS, seed=seed, jobs=jobs).images
+    drawn = np.array([generate(ink, runs + 1, seed=seed + i).images for i, ink in enumerate(alphabet)])
+    shown, tests, answers = drawn[:, 0], np.concatenate(drawn[:, 1:]), np.repeat(np.arange(WAYS), runs)
+    caption = "Half of an invented alphabet, as two simulated writers drew it."
+    section.figure("bpl-episode", _rows({"examples": shown[:10], "to classify": drawn[:10, 1]}), caption)
+    examples = {str(i): ink for i, ink in enumerate(shown)}
     errors = {}
     for model, lesion in MODELS.items():
         classifier = Classifier(examples, method="programs", lesion=lesion, seed=seed, jobs=jobs)
-        errors[model] = np.mean(classifier.probabilities(tests["whole model"]).argmax(axis=1) != answers)
-    errors["Hausdorff distance"] = np.mean(
-        distances(tests["whole model"], characters.images).argmin(1) != answers
-    )
+        errors[model] = np.mean(classifier.probabilities(tests).argmax(axis=1) != answers)
+    errors["Hausdorff distance"] = np.mean(distances(tests, shown).argmin(1) != answers)
     table = pd.DataFrame({"classifier": list(errors), "error": 100 * np.array(list(errors.values()))})
     section.table("bpl-errors", table, f"Per cent errors on {len(answers)} new examples, 20-way.")
     section.text(

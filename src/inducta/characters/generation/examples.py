@@ -46,6 +46,8 @@ def _performer(program: Program, library: Library) -> Callable[[int, np.random.G
     found = effects(program, library)
     factors = np.r_[np.full(WARPS, _WARP), np.array([_FACTORS[name] for name in SPREADS])[found.kinds]]
     factors[SEPARABLE] = _SEPARABLE_WARP
+    if library.lesion == "learning-to-learn":  # the factors too come from experience
+        factors[:] = 1
     tokens = Variation(program.controls, found.moves * factors @ found.root(library))
 
     own = frame_of(program.controls)
@@ -108,12 +110,12 @@ def generate(
     `image` may be the result of `parse`, whose library is then used unless another is named.
     """
     check_count(count)
-    if isinstance(image, Parses) and library is None and lesion is None:
-        parses = image
+    if not isinstance(image, Parses):
+        parses = parse(image, library=library, lesion=lesion, seed=seed)
+    elif library or lesion:
+        parses = parse(image.ink, library=library or image.library, lesion=lesion, seed=seed)
     else:
-        parses = parse(
-            image.ink if isinstance(image, Parses) else image, library=library, lesion=lesion, seed=seed
-        )
+        parses = image
     programs = [each.program for each in parses if each.score > parses[0].score - _PLAUSIBLE]
     rng = np.random.default_rng(seed)
     weights = 1 / np.arange(1, len(programs) + 1)

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy import special
 
 from inducta.errors import InputError
 from inducta.files import PathLike
-from inducta.tables import Table, read_table
+from inducta.tables import Table, fold, read_table
 
 Source: TypeAlias = PathLike | pd.DataFrame
 
@@ -67,12 +66,9 @@ def score_turing_test(answers: Source | Iterable[Source], key: Source) -> Identi
     """
     truth = _read(key, "key")[1].set_index("sheet")["machine"]
     parts = []
-    for number, source in enumerate(
-        [answers] if isinstance(answers, str | os.PathLike | pd.DataFrame) else answers
-    ):
-        table, rows = _read(
-            source, f"judge {number + 1}" if isinstance(source, pd.DataFrame) else str(Path(source))
-        )
+    sources = [answers] if isinstance(answers, str | os.PathLike | pd.DataFrame) else answers
+    for number, source in enumerate(sources, 1):
+        table, rows = _read(source, f"judge {number}" if isinstance(source, pd.DataFrame) else str(source))
         for row, sheet in rows["sheet"][~rows["sheet"].isin(truth.index)].items():
             raise table.error(row, f"the key has no sheet {sheet}.")
         parts.append(rows.assign(correct=rows["machine"] == rows["sheet"].map(truth)))
@@ -92,13 +88,14 @@ def _read(source: Source, judge: str) -> tuple[Table, pd.DataFrame]:
     named = table.find("judge", "participant", "name")
     cells = pd.DataFrame({"sheet": table.text(*_SHEET), "machine": table.text(*_MACHINE)})
     cells["judge"] = table.frame[named].replace("", None).ffill().fillna(judge) if named else judge
+    spellings: dict[str, str] = {}  # "Ann" and "ann." are one judge
     rows = {}
     for row, sheet, side, who in cells[cells["machine"] != ""].itertuples():
-        if not (number := re.fullmatch(r"\D*(\d{1,9})(?:[.,]0+)?\D*", sheet)):
+        if not (number := re.fullmatch(r"(?i)(?:sheet\W*)?(\d{1,9})(?:[.,]0*)?(?:e\+?0+|\.?png)?", sheet)):
             raise table.error(row, f"{sheet!r} is not a sheet's number.")
-        if side.casefold() not in _SIDES:
+        if fold(side) not in _SIDES:
             raise table.error(row, f"the answer {side!r} is not A, B, left or right.")
-        rows[row] = who, int(number[1]), _SIDES[side.casefold()]
+        rows[row] = spellings.setdefault(fold(who), who), int(number[1]), _SIDES[fold(side)]
     if not rows:
         raise InputError(f"{table.name} has no answers: write A or B in its column 'machine'.")
     frame = pd.DataFrame(rows.values(), list(rows), ["judge", "sheet", "machine"])

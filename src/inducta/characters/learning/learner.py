@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from inducta import progress
 from inducta.characters import omniglot
 from inducta.characters.learning.movement import learn_hand
 from inducta.characters.learning.structure import Curves, learn_structure
@@ -71,7 +72,8 @@ def learn_programs(drawings: list[Drawing], *, seed: int = 0, jobs: int | None =
         for _, group in groupby(zip(drawings, programs, strict=True), lambda pair: pair[0].character)
     ]
     library = learn_frames(characters, learn_variability(characters, library, rng))
-    library = learn_hand([drawing.strokes for drawing in drawings], programs, library, rng)
+    with progress.bar("Learning the hand"):
+        library = learn_hand([drawing.strokes for drawing in drawings], programs, library, rng)
     layouts = np.array([layout_of(programs[i].controls) for i in rng.permutation(len(programs))[:_LAYOUTS]])
     return replace(
         library, layouts=layouts, alphabets=tuple(sorted({drawing.alphabet for drawing in drawings}))

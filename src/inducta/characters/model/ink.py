@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 
 from inducta.characters.model.splines import CURVE
+from inducta.errors import InputError
 
 SIZE = 105
 RADIUS = 2.5  # of the pen
@@ -22,7 +23,12 @@ _WIDE = SIZE + 2 * _MARGIN
 
 
 def _flatten(strokes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    return np.concatenate(strokes, dtype=float), np.cumsum([len(stroke) for stroke in strokes])
+    if not len(strokes) or any(np.shape(stroke)[1:] != (2,) or not len(stroke) for stroke in strokes):
+        raise InputError("A drawing is a list of strokes, each with one or more (column, row) points.")
+    points = np.concatenate(strokes, dtype=float)
+    if not np.isfinite(points).all():
+        raise InputError("A drawing has a point that is not a finite number.")
+    return points, np.cumsum([len(stroke) for stroke in strokes])
 
 
 def probabilities(strokes: Sequence[np.ndarray], blur: float = SHARP, noise: float = CLEAN) -> np.ndarray:
@@ -44,6 +50,8 @@ def sample_image(
 
 def score_image(controls: np.ndarray, ink: np.ndarray, blur: float = SHARP, noise: float = CLEAN) -> float:
     """log P(image | sub-strokes), for control points (m, 5, 2) and a boolean image."""
+    if np.shape(ink) != (SIZE, SIZE):
+        raise InputError(f"The image must be {SIZE} × {SIZE}, as `read_image` gives it; got {np.shape(ink)}.")
     ends = len(CURVE) * np.arange(1, len(controls) + 1)
     painted = _paint(_distances((CURVE @ controls).reshape(-1, 2), ends), float(blur))
     return _bernoulli(painted, np.ascontiguousarray(ink, bool), max(float(noise), 1e-8))
