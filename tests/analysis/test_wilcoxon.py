@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from inducta.learning.analysis import rank_sum, signed_rank
+from inducta.learning.analysis import found_negative, rank_sum, signed_rank
 
 SMALL = st.integers(-3, 3)
 
@@ -40,3 +40,12 @@ def test_larger_samples_agree_with_scipy(size, method):
     assert signed_rank(a).p == pytest.approx(stats.wilcoxon(a, method=method).pvalue)
     assert rank_sum(a, b).p == pytest.approx(stats.mannwhitneyu(a, b, False, method=method).pvalue)
     assert signed_rank(a).exact == rank_sum(a, b).exact == (method == "exact")
+
+
+@pytest.mark.parametrize(("size", "digits"), [(1, 1), (6, 0), (12, 1), (40, 1), (40, 5), (230, 1)])
+def test_many_rows_are_judged_as_each_would_be(size, digits):
+    rows = np.random.default_rng(size).normal(-2 / size**0.5, 1, (150, size)).round(digits)
+    outcomes = list(map(signed_rank, rows))
+    for alpha in (0.01, 0.05, 0.6):
+        expected = [each.p < alpha and each.statistic < each.n * (each.n + 1) / 4 for each in outcomes]
+        assert found_negative(rows, alpha).tolist() == expected

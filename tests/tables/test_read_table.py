@@ -2,6 +2,7 @@ import contextlib
 import datetime
 import gzip
 import json
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -211,3 +212,27 @@ def test_a_comment_in_json_is_named(tmp_path, text, line):
     (tmp_path / "t.json").write_text(text)
     with pytest.raises(InputError, match=f"Line {line} has a comment"):
         read_table(tmp_path / "t.json")
+
+
+def test_a_small_workbook_that_spans_too_many_cells_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD2000"] = "a", 1
+    book.save(tmp_path / "t.xlsx")
+
+    def save_ods(rows):
+        cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+        blank = '<table:table-cell table:number-columns-repeated="1000"/>'
+        row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'
+        header = row.format(1, '<table:table-cell office:value-type="string" office:string-value="a"/>')
+        sheet = header + row.format(rows, cell + blank) + row.format(1_000_000, blank)
+        with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            archive.writestr("content.xml", f'<table:table table:name="a">{sheet}</table:table>')
+        return tmp_path / "t.ods"
+
+    for path in (tmp_path / "t.xlsx", save_ods(40_000_000)):
+        with pytest.raises(InputError, match="spans more than"):
+            read_table(path)
+    # The blank cells that pad a sheet do not count.
+    assert read_table(save_ods(3)).frame.to_dict("list") == {"a": ["1", "1", "1"]}

@@ -27,7 +27,7 @@ def read_workbook(data: bytes, expect: set[str], limit: int) -> Cells:
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
             rows = sheet.to_python(skip_empty_area=False)
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
             if rows:
@@ -52,12 +52,37 @@ def _check_archive(archive: zipfile.ZipFile, limit: int) -> None:
     if sum(member.file_size for member in archive.infolist()) > limit:
         raise InputError(f"The workbook unpacks to more than {limit / 1e6:,.0f} MB. Save it as CSV.")
     for name in archive.namelist():
-        if name.startswith("xl/worksheets/sheet"):
-            sheet = archive.read(name)
-            rows = max(map(int, re.findall(rb'<row r="(\d{1,9})"', sheet)), default=0)
-            columns = max(map(_column_number, set(re.findall(rb'<c r="([A-Z]{1,9})', sheet))), default=0)
-            if rows * columns > _MAX_SHEET_CELLS:
-                raise InputError(f"A sheet spans more than {_MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+        span = (
+            _xlsx_span
+            if name.startswith("xl/worksheets/sheet")
+            else _ods_span
+            if name == "content.xml"
+            else None
+        )
+        if span and span(archive.read(name)) > _MAX_SHEET_CELLS:
+            raise InputError(f"A sheet spans more than {_MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+
+
+def _xlsx_span(sheet: bytes) -> int:
+    rows = max(map(int, re.findall(rb'<row r="(\d{1,9})"', sheet)), default=0)
+    return rows * max(map(_column_number, set(re.findall(rb'<c r="([A-Z]{1,9})', sheet))), default=0)
+
+
+def _ods_span(content: bytes) -> int:
+    """The cells up to each sheet's last value. Rows and cells can say that they are repeated."""
+    cells = row = column = last_row = last_column = 0
+    for tag in re.finditer(rb"<table:(?:covered-)?table(-row|-cell)?(?=[\s/>])([^<>]*)", content):
+        times = int(found[1]) if (found := re.search(rb'-repeated="(\d{1,18})', tag[2])) else 1
+        if tag[1] == b"-cell":
+            column += times
+            if b"value-type" in tag[2]:
+                last_row, last_column = row, max(column, last_column)
+        elif tag[1]:
+            row, column = row + times, 0
+        else:
+            cells += last_row * last_column
+            row = last_row = last_column = 0
+    return cells + last_row * last_column
 
 
 def _column_number(letters: bytes) -> int:

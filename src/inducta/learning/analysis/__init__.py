@@ -3,7 +3,7 @@
 from inducta.learning.analysis.blocks import block_table
 from inducta.learning.analysis.comparisons import facilitation_ratios, facilitation_tests
 from inducta.learning.analysis.result import Analysis, analyze
-from inducta.learning.analysis.wilcoxon import rank_sum, signed_rank
+from inducta.learning.analysis.wilcoxon import found_negative, rank_sum, signed_rank
 
 __all__ = [
     "Analysis",
@@ -11,6 +11,7 @@ __all__ = [
     "block_table",
     "facilitation_ratios",
     "facilitation_tests",
+    "found_negative",
     "rank_sum",
     "signed_rank",
 ]

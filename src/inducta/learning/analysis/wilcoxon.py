@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 MAX_EXACT_PAIRS = 200
@@ -37,11 +38,30 @@ def signed_rank(differences: ArrayLike) -> Outcome:
     if len(values) > MAX_EXACT_PAIRS:
         variance = np.square(ranks, dtype=float).sum() / 4
         return Outcome(len(values), observed / 2, _normal(observed - total / 2, variance), False)
-    chance = np.zeros(total + 1)
-    chance[0] = 0.5 ** len(values)
-    for rank, reach in zip(np.sort(ranks), np.cumsum(np.sort(ranks)), strict=True):
-        chance[rank : reach + 1] += chance[: reach + 1 - rank].copy()
-    return Outcome(len(values), observed / 2, _two_sided(chance, observed), True)
+    return Outcome(len(values), observed / 2, _two_sided(_chance_of_sums(ranks), observed), True)
+
+
+def found_negative(differences: np.ndarray, alpha: float) -> np.ndarray:
+    """For each row, whether `signed_rank` gives p < alpha with the differences below zero.
+
+    Breaking the ties moves any sum of ranks by at most half of the ranks' total change. So the distribution
+    without ties, which rows share, brackets each p, and only the rows too close to call get their own test.
+    """
+    values = differences.round(10)
+    sizes = pd.DataFrame(np.abs(values)).where(values != 0)
+    tied, untied = (sizes.rank(axis=1, method=method).fillna(0).to_numpy() for method in ("average", "first"))
+    observed, slack = (tied * (values > 0)).sum(axis=1), np.abs(tied - untied).sum(axis=1) / 2
+    counts = (tied > 0).sum(axis=1)
+    lower = 2 * observed < tied.sum(axis=1)
+    least, most = np.zeros(len(values)), np.ones(len(values))
+    for count in np.unique(counts[counts <= MAX_EXACT_PAIRS]):
+        rows, tail = counts == count, 2 * _chance_of_sums(np.arange(1, count + 1)).cumsum()
+        least[rows] = np.r_[0, tail].take((observed - slack + 1)[rows].astype(int), mode="clip")
+        most[rows] = tail.take((observed + slack)[rows].astype(int), mode="clip")
+    found = lower & (most < alpha)
+    unsure = lower & ~found & (least < alpha)
+    found[unsure] = [signed_rank(row).p < alpha for row in values[unsure]]
+    return found
 
 
 def rank_sum(first: ArrayLike, second: ArrayLike) -> Outcome:
@@ -72,6 +92,16 @@ def _present(values: ArrayLike) -> np.ndarray:
 def _doubled_ranks(values: np.ndarray) -> np.ndarray:
     _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (2 * np.cumsum(counts) - counts + 1)[which]
+
+
+def _chance_of_sums(ranks: np.ndarray) -> np.ndarray:
+    """The chance of each sum, if each rank is counted on the toss of a coin."""
+    chance, reach = np.zeros(ranks.sum() + 1), 1
+    chance[0] = 0.5 ** len(ranks)
+    for rank in sorted(ranks.tolist()):
+        chance[rank : rank + reach] += chance[:reach].copy()
+        reach += rank
+    return chance
 
 
 def _two_sided(chance: np.ndarray, observed: int) -> float:
