@@ -9,8 +9,7 @@ from scipy.stats import binom
 
 import inducta
 from inducta.fitting.power import Effect, power_table
-from inducta.learning.analysis import signed_rank
-from inducta.workflow.facilitation import significant
+from inducta.learning.analysis import found_negative, signed_rank
 
 
 def test_parameters_recover_and_intervals_cover():
@@ -55,4 +54,4 @@ def test_power_of_a_sign_test_is_binomial():
 def test_the_quick_signed_rank_verdict_is_the_exact_one(rows, alpha):
     tests = [signed_rank(row) for row in rows]
     expected = [test.p < alpha and test.statistic < test.n * (test.n + 1) / 4 for test in tests]
-    assert significant(alpha, rows.astype(float)).tolist() == expected
+    assert found_negative(rows.astype(float), alpha=alpha).tolist() == expected

@@ -53,7 +53,10 @@ def plot_predictive(predictive: pd.DataFrame) -> Figure:
         panel.locator_params(axis="x", nbins=5, integer=True)
     figure.supxlabel(x, fontsize=10)
     figure.supylabel(y, fontsize=10)
-    panels[0].legend(handles.values(), handles, frameon=False, fontsize=8)
+    figure.set_layout_engine("constrained")
+    figure.legend(
+        handles.values(), handles, loc="outside upper center", ncols=min(len(handles), 4), frameon=False
+    )
     return figure
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from inducta import __version__
+from inducta.errors import InputError
 from inducta.files import replacing
 from inducta.fitting.problem import Problem, Result
 from inducta.fitting.space import generator
@@ -85,7 +86,8 @@ def _attempt(work: Work, item: tuple[Problem, np.ndarray | None]) -> list[Outcom
         return list(work(problem, guesses))
     except Exception as error:  # a user's model can raise anything
         if len(problem) == 1:
-            return [f"{type(error).__name__}: {error}"]
+            kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+            return [f"{kind}{error}".rstrip(".")]
     alone = np.arange(len(problem))[:, None]
     return [_attempt(work, (problem.select(i), None if guesses is None else guesses[i]))[0] for i in alone]
 
