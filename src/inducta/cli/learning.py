@@ -32,7 +32,8 @@ def simulate(
     learner = get_learner(model).fix(**o.numbers("--set", settings))
     trials = simulation.simulate(learner, participants, task=task, seed=seed, jobs=jobs)
     write_table(trials, out)
-    print(f"Wrote {len(trials):,} trials of {participants:,} simulated participants to {out}.")
+    people = f"{participants:,} simulated participant{'s' * (participants != 1)}"
+    print(f"Wrote {len(trials):,} trials of {people} to {out}.")
     if capped := int(((trials["block_status"] == "capped") & (trials["trial"] == 1)).sum()):
         print(f"{capped:,} blocks reached the task's max_trials before the criterion; see block_status.")
 
