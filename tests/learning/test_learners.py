@@ -105,6 +105,20 @@ def test_q_learning_matches_the_reference_fits(shared):
     np.testing.assert_allclose(found, fits.loglik, atol=1e-8)
 
 
+def test_one_pass_of_an_ideal_observer_serves_every_lapse_rate():
+    trials = inducta.simulate("hierarchical-bayes", 3, lapse=0.1)
+    scorer, counted = get_learner("hierarchical-bayes").bind(trials), trials.trial.to_numpy() % 2 == 0
+    people, lapses = np.array([2, 0, 2, 1]), [0.05, 0.3, 1, 0]
+    expected = [
+        inducta.predict("hierarchical-bayes", trials, lapse=lapse)
+        .log_p_response[counted & (trials.participant == str(person + 1))]
+        .sum()
+        for person, lapse in zip(people, lapses, strict=True)
+    ]
+    values = np.column_stack([[0.99] * 4, lapses])
+    np.testing.assert_allclose(scorer.log_likelihood(people, values, counted), expected)
+
+
 def test_a_sharp_softmax_keeps_its_log_probability():
     trials = pd.DataFrame({"stimulus": 1, "response": [1, 2, 2], "correct": [1, 0, 0]})
     learner = get_learner("q-learning").fix(alpha=1, beta=1000)

@@ -61,7 +61,7 @@ class Learner(Model):
         ``inert(task)`` names the parameters that cannot matter in that task.
     exact
         Whether it is an ideal observer, which cannot go on after feedback that no mapping could produce.
-        Such data are refused.
+        Such data are refused. It has the parameters `stay` and `lapse`.
     """
 
     start: Callable[..., None]
@@ -93,9 +93,9 @@ class Learner(Model):
             raise InputError(f"The learner {self.name!r} needs a parameter or a table.")
 
     def bind(self, table: pd.DataFrame, design: TaskLike | None = None) -> TrialScorer:
-        from inducta.learning.scoring import TrialScorer
+        from inducta.learning.scoring import scorer_for
 
-        scorer = TrialScorer.of(self, table, design)
+        scorer = scorer_for(self, table, design)
         scorer.check()
         return scorer
 

@@ -6,7 +6,7 @@ import pandas as pd
 from inducta.learning.encoding import row_error
 from inducta.learning.engine.drivers import ENTROPY, LOG_P_RESPONSE, OBSERVED, P_CORRECT, P_OTHERS
 from inducta.learning.learners import LearnerLike, get_learner
-from inducta.learning.scoring import TrialScorer
+from inducta.learning.scoring import scorer_for
 from inducta.learning.taskfile import TaskLike
 from inducta.learning.trials import as_trials
 
@@ -42,10 +42,9 @@ def predict(
         - `p_<structure>`, for Bayesian learners: the posterior over structures
     """
     learner, trials = get_learner(model).fix(**parameters), as_trials(trials)
-    scorer = TrialScorer.of(learner, trials, task)
+    scorer = scorer_for(learner, trials, task)
     trace = scorer.trace(np.tile(learner.defaults, (len(scorer.participants), 1)), jobs=jobs)
-    if learner.exact and (learner.defaults[learner.names.index("lapse")] or scorer.impossible(trace).any()):
-        scorer.check()
+    scorer.check(None if dict(zip(learner.names, learner.defaults, strict=True)).get("lapse") else trace)
     if (failed := np.isnan(trace[:, P_OTHERS])).any():
         cause = f"with these parameters, {learner.name} gives no response any probability."
         raise row_error(scorer.table, int(failed.argmax()), cause)

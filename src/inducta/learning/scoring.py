@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,11 +36,6 @@ class TrialScorer(Scorer):
         self.inert = frozenset(learner.inert(task)) | (
             set() if carries else {"carry", "stay"} & {*learner.names}
         )
-
-    @classmethod
-    def of(cls, learner: Learner, trials: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
-        layout = Layout(as_trials(trials))
-        return cls(learner, task_for(layout, task), layout)
 
     def log_likelihood(
         self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
@@ -89,7 +85,7 @@ class TrialScorer(Scorer):
         rows = np.concatenate(
             [np.arange(self.offsets[person], self.offsets[person + 1]) for person in people]
         )
-        scorer = TrialScorer(self.learner, self.task, Layout(self.table.iloc[rows]))
+        scorer = type(self)(self.learner, self.task, Layout(self.table.iloc[rows]))
         scorer.inert = self.inert
         return scorer
 
@@ -97,6 +93,9 @@ class TrialScorer(Scorer):
         from inducta.learning.curves import learning_curves
 
         return learning_curves(table)
+
+    def check(self, trace: np.ndarray | None = None) -> None:
+        """Refuse trials that the learner cannot follow. Only an ideal observer has any."""
 
     def _every_answer(self, rng: np.random.Generator) -> np.ndarray:
         """The right responses. One that the data do not settle is the most rewarded that is still free."""
@@ -115,19 +114,40 @@ class TrialScorer(Scorer):
                 known[(stimulus == unsettled) & (known < 0)] = merit.argmax()
         return answer
 
-    def impossible(self, trace: np.ndarray) -> np.ndarray:
-        """The trials whose feedback had no chance."""
-        possible = np.where(self.data.correct, trace[:, LOG_P_RESPONSE] > -np.inf, trace[:, P_OTHERS] > 0)
-        return self.scored & ~possible
 
-    def check(self) -> None:
-        """For an ideal observer, refuse the first feedback that no mapping could produce."""
-        if not self.learner.exact:
+class IdealScorer(TrialScorer):
+    """Scores an ideal observer. Its beliefs do not depend on `lapse`, so one pass serves every lapse rate."""
+
+    @cached_property
+    def _without_lapses(self) -> np.ndarray:
+        return self.trace(np.tile(self.learner.fix(lapse=0).defaults, (len(self.participants), 1)))
+
+    def log_likelihood(
+        self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
+    ) -> np.ndarray:
+        people, column = np.asarray(people), self.learner.names.index("lapse")
+        if np.delete(values != self.learner.defaults, column, axis=1).any():
+            return super().log_likelihood(people, values, counted)
+        used, out = self.scored if counted is None else self.scored & counted, np.empty(len(people))
+        order = np.argsort(people, kind="stable")
+        persons, starts = np.unique(people[order], return_index=True)
+        for person, entries in zip(persons, np.split(order, starts[1:]), strict=False):
+            rows = slice(self.offsets[person], self.offsets[person + 1])
+            logs, counts = np.unique(
+                self._without_lapses[rows, LOG_P_RESPONSE][used[rows]], return_counts=True
+            )
+            lapse = values[entries, column, None]
+            with np.errstate(divide="ignore"):
+                chances = (1 - lapse) * np.exp(logs) + lapse / len(self.task.responses)
+                out[entries] = (np.log(chances) * counts).sum(axis=1)
+        return np.where(np.isnan(out), -np.inf, out)
+
+    def check(self, trace: np.ndarray | None = None) -> None:
+        """Refuse the first feedback that no mapping could produce. `trace` is one made without lapses."""
+        if not self._impossible(self._without_lapses if trace is None else trace).any():
             return
-        open_minded = self.learner.fix(stay=0.5, lapse=0).defaults
-        if (
-            impossible := self.impossible(self.trace(np.tile(open_minded, (len(self.participants), 1))))
-        ).any():
+        open_minded = np.tile(self.learner.fix(stay=0.5, lapse=0).defaults, (len(self.participants), 1))
+        if (impossible := self._impossible(self.trace(open_minded))).any():
             row = int(impossible.argmax())
             stimulus, response = self.table.iloc[row][["stimulus", "response"]]
             score = "right" if self.data.correct[row] else "wrong"
@@ -138,6 +158,15 @@ class TrialScorer(Scorer):
                 f"response {response} to stimulus {stimulus} is scored {score}, which no {kind} could "
                 "produce after the block's earlier feedback. Check the `correct` and `block` columns.",
             )
+
+    def _impossible(self, trace: np.ndarray) -> np.ndarray:
+        possible = np.where(self.data.correct, trace[:, LOG_P_RESPONSE] > -np.inf, trace[:, P_OTHERS] > 0)
+        return self.scored & ~possible
+
+
+def scorer_for(learner: Learner, trials: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
+    layout = Layout(as_trials(trials))
+    return (IdealScorer if learner.exact else TrialScorer)(learner, task_for(layout, task), layout)
 
 
 def _plain(array: np.ndarray, kind: Any) -> np.ndarray:

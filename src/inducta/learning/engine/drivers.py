@@ -10,7 +10,7 @@ import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from inducta.learning.encoding import BEGIN, END, NEW, SIZE, Encoded
-from inducta.learning.engine.lanes import borrowed
+from inducta.learning.engine.lanes import borrowed, same
 from inducta.learning.procedure import (
     LENGTH,
     SET_SIZE,
@@ -51,13 +51,14 @@ class BlockView(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """One thread's arrays. The first five hold lanes if the learner is scored in lanes."""
+    """One thread's arrays. The first six hold lanes if the learner is scored in lanes."""
 
     parameters: np.ndarray
     weights: np.ndarray  # [response]
     tables: np.ndarray  # the learner's tables, end to end
     last: np.ndarray  # the same, as the last block left them
     total: np.ndarray  # [1]
+    exponentials: np.ndarray  # a logit and its exponential, for each stimulus and response
     parameter_floats: np.ndarray  # [parameter, lane], the same memory as `parameters`
     total_floats: np.ndarray  # [lane]
     cells: np.ndarray  # all of the learner's memory
@@ -94,20 +95,28 @@ def _new_block(
     return block
 
 
-def _choice(memory: Any, p: Any, block: BlockView, stimulus: int, response: int, weights: np.ndarray) -> Any:
-    """Fill `weights`; give their sum, and the log of `response`'s probability as log(a) + b."""
+def _choice(work: Workspace, memory: Any, p: Any, block: BlockView, stimulus: int, response: int) -> Any:
+    """Fill `work.weights`; give their sum, and the log of `response`'s probability as log(a) + b.
+
+    Most logits are as they were when the stimulus last came, so their exponentials are kept. For the same
+    reason they are shifted only as far as overflow or underflow demands.
+    """
+    weights = work.weights
     CHOOSE(memory, p, block, stimulus, weights)
-    top, total = weights[0], 0.0
-    chosen = weights[response]
+    top, total, chosen = weights[0], 0.0, weights[response]
     if LOGITS:
         for other in range(1, len(weights)):
             top = max(top, weights[other])
+        shift = top - min(max(top, -20.0), 300.0)
         for other in range(len(weights)):
-            weights[other] = math.exp(weights[other] - top)
+            logit, place = weights[other] - shift, 2 * (stimulus * len(weights) + other)
+            if not same(logit, work.exponentials[place]):
+                work.exponentials[place], work.exponentials[place + 1] = logit, math.exp(logit)
+            weights[other] = work.exponentials[place + 1]
+            total += weights[other]
+        return total, 1.0 / total, chosen - shift
     for other in range(len(weights)):
         total += weights[other]
-    if LOGITS:
-        return total, 1.0 / total, chosen - top
     return total, chosen / total, 0.0 * total
 
 
@@ -148,7 +157,7 @@ def score(
                 stimulus, response = data.stimulus[trial], data.response[trial]
                 if response < 0:
                     continue
-                _, share, offset = _choice(memory, p, block, stimulus, response, work.weights)
+                _, share, offset = _choice(work, memory, p, block, stimulus, response)
                 if counted[trial]:
                     total += math.log(share) + offset
                 work.answers[stimulus] = data.answer[trial]
@@ -178,7 +187,7 @@ def follow(
             block = _new_block(work, memory, p, number, row[SIZE], data.one_to_one, row[NEW] != 0)
             for trial in range(row[BEGIN], row[END]):
                 stimulus, response, answer = data.stimulus[trial], data.response[trial], data.answer[trial]
-                total, share, offset = _choice(memory, p, block, stimulus, max(response, 0), weights)
+                total, share, offset = _choice(work, memory, p, block, stimulus, max(response, 0))
                 others, entropy = 0.0, 0.0
                 for other in range(len(weights)):
                     chance = weights[other] / total
@@ -236,7 +245,7 @@ def simulate(
             capped[person, number] = design[TO_CRITERION]
             for _ in range(design[LENGTH]):
                 stimulus = pick(rng, size)
-                total, _share, _offset = _choice(memory, p, block, stimulus, 0, work.weights)
+                total, _share, _offset = _choice(work, memory, p, block, stimulus, 0)
                 response = _drawn(rng, work.weights, total)
                 if response < 0:
                     return -1

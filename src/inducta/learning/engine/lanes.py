@@ -152,6 +152,17 @@ def known_to_equal(context: Any, x: types.Type, y: types.Type) -> Any:
 
 
 @intrinsic
+def same(context: Any, x: types.Type, y: types.Type) -> Any:
+    """`x == y`, in every lane if they are lanes."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, pair: Any) -> Any:
+        equal, mask = builder.fcmp_ordered("==", *pair), ir.IntType(WIDTH)
+        return builder.icmp_unsigned("==", builder.bitcast(equal, mask), mask(-1)) if x == LANES else equal
+
+    return types.boolean(x, x), generate
+
+
+@intrinsic
 def borrowed(context: Any, arrays: Any) -> Any:
     """A tuple of arrays without reference counts, and with each array of `DTYPE` as an array of lanes."""
     kinds = [a.copy(dtype=LANES) if isinstance(a.dtype, types.Record) else a for a in arrays]

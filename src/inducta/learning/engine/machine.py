@@ -126,7 +126,9 @@ class Machine:
             place += len(flat[i])
         tables = cells[: len(self.learner.tables) * shape[0] * shape[1] * width]
         parameters, total = _aligned(len(self.learner.names) * width), _aligned(width)
-        numbers = parameters, _aligned(shape[1] * width), tables, _aligned(len(tables)), total
+        exponentials = _aligned(2 * shape[0] * shape[1] * width * self.learner.logits)
+        exponentials.fill(np.nan)
+        numbers = parameters, _aligned(shape[1] * width), tables, _aligned(len(tables)), total, exponentials
         work = (
             *(array.view(number) for array in numbers),
             parameters.reshape(-1, width),
