@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -75,6 +76,14 @@ def test_gradients_match_finite_differences(network):
             np.sum(slope * run(Pass(weights | {name: weights[name] + sign * step}))) for sign in (1, -1)
         )
         assert (up - down) / 2e-3 == pytest.approx(np.linalg.norm(gradient), rel=0.05)
+
+
+def test_a_pass_is_freed_without_waiting_for_the_collector():
+    net = Pass(initial(maps.EMBEDDING, np.random.default_rng(0)))
+    maps.embed(net, np.ones((1, 24, 24, 6), "f4"))
+    reference = weakref.ref(net)
+    del net
+    assert reference() is None
 
 
 @pytest.mark.parametrize("method", ["default", "programs"])

@@ -15,7 +15,7 @@ LibraryFile = Annotated[
 ]
 Lesion = Annotated[
     str | None,
-    Option(metavar="learning-to-learn|compositionality", help="Take this away from the `programs` method."),
+    Option(metavar="learning-to-learn|compositionality", help="Do without this part of the program model."),
 ]
 
 

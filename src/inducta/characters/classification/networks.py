@@ -29,7 +29,8 @@ class Pass:
         self.steps: list[Backward] = []
 
     def dense(self, name: str, x: np.ndarray, *, rectify: bool = True) -> np.ndarray:
-        layer, first = self.weights[name], not self.steps
+        # The steps must not refer to `self`: the cycle would keep large arrays alive until a collection.
+        layer, first, gradients = self.weights[name], not self.steps, self.gradients
         y = x @ layer[:-1]
         y += layer[-1]
         if rectify:
@@ -38,7 +39,7 @@ class Pass:
         def back(slope: np.ndarray) -> np.ndarray:
             if rectify:
                 slope *= y > 0
-            self.gradients[name] = np.vstack([x.T @ slope, np.ones(len(slope), "f4") @ slope])
+            gradients[name] = np.vstack([x.T @ slope, np.ones(len(slope), "f4") @ slope])
             return slope if first else slope @ layer[:-1].T
 
         self.steps.append(back)
