@@ -95,19 +95,19 @@ def command(case, size, home, environment):
 
 
 def rows(name, home, options):
-    case, cache, clock = CASES[name], home / f"numba-{name}", int(options.cpu)
+    case, cache, clock = CASES[name], home / f"numba-{CASES[name].shares or name}", int(options.cpu)
     environment = os.environ | ({} if options.cached else {"NUMBA_CACHE_DIR": str(cache)})
     if case.inputs:
         apart(prepare, name, home)
-    first = "" if options.cached else f"{command(case, case.sizes[0], home, environment)[clock]:.2f}"
+    first = f"as {case.shares}" if case.shares else ""
+    if not (options.cached or case.shares):
+        first = f"{command(case, case.sizes[0], home, environment)[clock]:.2f}"
+    elif not case.call:  # Otherwise the call fills the cache.
+        command(case, case.sizes[0], home, environment)
     calls = json.loads(apart(call, name, home, env=environment)) if case.call else [None] * len(case.sizes)
     for size, called in zip(case.sizes, calls, strict=True):
         run = command(case, size, home, environment)
-        python = (
-            (f"{called[clock]:.2g}" if called[clock] < 1 else f"{called[clock]:.1f}", f"{called[2]:.0f}")
-            if called
-            else ("", "")
-        )
+        python = (f"{called[clock]:.3f}", f"{called[2]:.0f}") if called else ("", "")
         yield name, f"{size:,} {case.unit}", first, f"{run[clock]:.2f}", f"{run[2]:.0f}", *python
         name = first = ""
 
@@ -119,7 +119,9 @@ def show(cells):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    parser.add_argument("--cpu", action="store_true", help="give CPU seconds, for a busy machine")
+    parser.add_argument(
+        "--cpu", action="store_true", help="give CPU seconds (a function's omit its worker processes)"
+    )
     parser.add_argument("--cached", action="store_true", help="leave out first runs, and use the usual cache")
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):

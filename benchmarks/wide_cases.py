@@ -7,6 +7,7 @@ class Case(NamedTuple):
     """A command and its Python call, at a small size, a usual one and ten times that.
 
     `inputs` names a function of `wide_inputs.py`. A server has no `call`, and is timed until it listens.
+    A case that compiles much the same kernels as another `shares` its cache, and has no first run.
     """
 
     unit: str
@@ -14,6 +15,7 @@ class Case(NamedTuple):
     command: str
     call: str = ""
     inputs: str = ""
+    shares: str = ""
 
 
 _MAGNET = "--category=-3,40 --category 55,210 --noise 60"
@@ -47,7 +49,12 @@ CASES = {
         "trials",
     ),
     "analyze-folder": Case(
-        "files", (3, 100, 1000), "analyze {data} --out out", "analyze('{data}')", "trial_files"
+        "files",
+        (3, 100, 1000),
+        "analyze {data} --out out",
+        "analyze('{data}')",
+        "trial_files",
+        shares="analyze",
     ),
     "fit": Case(
         "people",
@@ -65,7 +72,7 @@ CASES = {
     ),
     "recover": Case(
         "people",
-        (5, 50, 500),
+        (5, 15, 150),
         "recover --model optimal --model power-law --participants {n} --out out",
         "recover(['optimal', 'power-law'], participants={n})",
     ),
@@ -153,6 +160,7 @@ CASES = {
         "characters invent {data}/examples --count {n} --out out",
         "characters.invent(['{data}/examples'], {n})",
         "examples",
+        shares="generate",
     ),
     "classify": Case(
         "images",
@@ -166,6 +174,7 @@ CASES = {
         (2, 20, 200),
         "characters benchmark --test open --method default --trials {n}",
         "characters.benchmark('open', 'default', trials={n})",
+        shares="classify",
     ),
     "learn": Case(
         "drawings",
@@ -173,6 +182,7 @@ CASES = {
         "characters learn {data} --out out.npz",
         "characters.learn('{data}')",
         "pen_files",
+        shares="classify",
     ),
     "turing-make": Case(
         "sheets",
@@ -180,6 +190,7 @@ CASES = {
         "characters turing make --source {data} --sheets {n} --out out",
         "characters.turing_test({n}, source='{data}')",
         "alphabet",
+        shares="generate",
     ),
     "turing-score": Case(
         "judges",
@@ -188,5 +199,5 @@ CASES = {
         "characters.score_turing_test('{data}/answers.csv', '{data}/key.csv')",
         "answers",
     ),
-    "demo": Case("server", (1,), "characters demo --port 0"),
+    "demo": Case("server", (1,), "characters demo --port 0", shares="classify"),
 }
