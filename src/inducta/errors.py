@@ -10,7 +10,7 @@ class InputError(ValueError):
 
 def unknown(kind: str, name: object, choices: Iterable[object]) -> InputError:
     """The error for a name that is not among `choices`, with the nearest one suggested."""
-    names = [str(choice) for choice in choices]
+    names = list(dict.fromkeys(map(str, choices)))
     near = get_close_matches(str(name), names, n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
     listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")

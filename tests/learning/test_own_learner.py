@@ -72,6 +72,8 @@ def test_a_table_can_be_assigned_to(tmp_path):
     [
         ("p.beta", "p.temperature", r"(?s)cannot be compiled.*temperature.*mine.py"),
         ("[stimulus, response] +=", "[stimulus, response + 5] +=", "past the end of an array"),
+        ("stimulus, logits):", "logits):", "choose must take"),
+        ("\n\n\ndef update", "\n    return logits\n\n\ndef update", "must write into its last argument"),
         ("from inducta import", "from inducta imprt", "SyntaxError"),
         (
             'Parameter("alpha", 0, 1, 0.5)',

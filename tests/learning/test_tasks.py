@@ -62,7 +62,7 @@ def test_a_file_gives_the_same_task(tmp_path, encoding):
     ("text", "message"),
     [
         ("grid = [3, 3", "not valid TOML"),
-        ("grid = [3, 3]\ncolour = 1", "colour"),
+        ("grid = [3, 3]\nintial = 1", "no key 'intial'. Did you mean 'initial'"),
         ("grid = [3000, 3000]", "2 to 200 squares"),
         ("stimuli = 10000000000\nresponses = 2", "too many"),
         ("", "from 1 to 5,000 stimuli"),

@@ -45,6 +45,7 @@ class Layout:
         starts = np.append(True, (np.diff(self.person) != 0) | (np.diff(label) != 0))
         self.block, self.begin = starts.cumsum() - 1, np.flatnonzero(starts)
         self.people = np.searchsorted(self.person[self.begin], np.arange(len(names) + 1))
+        self._codes: dict[str, tuple[np.ndarray, list[str]]] = {}
         self.stimulus, self.stimuli = self.codes("stimulus")
         self.correct = self.table["correct"].fillna(0).to_numpy(dtype=bool)
 
@@ -52,8 +53,10 @@ class Layout:
         """A column as indices (-1 where it is empty or absent) into its sorted labels."""
         if column not in self.table:
             return np.full(len(self.table), -1), []
-        codes, labels = pd.factorize(self.table[column], sort=True)
-        return codes, [str(label) for label in labels]
+        if column not in self._codes:
+            codes, labels = pd.factorize(self.table[column].array, sort=True)
+            self._codes[column] = codes, [str(label) for label in labels.tolist()]
+        return self._codes[column]
 
     def indices(self, column: str, known: Sequence[str]) -> np.ndarray:
         """A column as indices into a task's labels. Letter case counts only if the task's labels need it."""

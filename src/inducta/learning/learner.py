@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from inspect import signature
 from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,13 @@ from inducta.learning.task import Task
 if TYPE_CHECKING:
     from inducta.learning.scoring import TrialScorer
     from inducta.learning.taskfile import TaskLike
+
+
+_ARGUMENTS = {
+    "start": ("memory", "p", "block"),
+    "choose": ("memory", "p", "block", "stimulus", "weights"),
+    "update": ("memory", "p", "block", "stimulus", "response", "correct"),
+}
 
 
 def _no_extras(task: Task, blocks: int) -> Mapping[str, np.ndarray]:
@@ -89,6 +97,9 @@ class Learner(Model):
             usable = all(name.isidentifier() and not iskeyword(name) and name[0] != "_" for name in names)
             if not usable or len(set(names)) < len(names):
                 raise InputError(f"In {self.name!r}, {', '.join(names)} must be different Python names.")
+        for role, expected in _ARGUMENTS.items():
+            if len(signature(getattr(self, role)).parameters) != len(expected):
+                raise InputError(f"In {self.name!r}, {role} must take ({', '.join(expected)}).")
         if not parameters:
             raise InputError(f"The learner {self.name!r} needs a parameter or a table.")
 

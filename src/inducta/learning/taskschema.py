@@ -3,9 +3,9 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from inducta.errors import InputError, unknown
 from inducta.files import decode
@@ -25,13 +25,24 @@ class _Entry(BaseModel):
         if isinstance(given, str):
             return {next(iter(cls.model_fields)): given}
         if isinstance(given, dict):
-            return {key.lower().replace("-", "_"): value for key, value in given.items()}
+            given = {key.lower().replace("-", "_"): value for key, value in given.items()}
+            for key in given.keys() - cls.model_fields.keys():
+                raise unknown("key", key, cls.model_fields)
         return given
+
+
+def _flat(given: Any) -> Any:
+    """A mapping may be typed as the rows of its board."""
+    rows = isinstance(given, list) and all(isinstance(row, list) for row in given)
+    return [label for row in given for label in row] if rows else given
+
+
+_Mappings = dict[str, Annotated[list[str], BeforeValidator(_flat)]]
 
 
 class _Structure(_Entry):
     name: str
-    mappings: dict[str, list[str]] = {}
+    mappings: _Mappings = {}
     odds: float = PAPER_ODDS
     changes: int = 0
 
@@ -50,7 +61,7 @@ class _Task(_Entry):
     responses: int | list[str] = []
     one_to_one: bool | None = None
     structures: list[_Structure] = []
-    mappings: dict[str, list[str]] = {}
+    mappings: _Mappings = {}
     blocks: list[_Block] = []
     groups: dict[str, list[_Block]] = {}
     trials: int | None = None
@@ -68,8 +79,10 @@ def parse_task(path: Path) -> Task:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"This is not valid TOML: {error}") from None
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
-        raise InputError("; ".join(faults)) from None
+        faults = [
+            (".".join(map(str, f["loc"])), f["msg"].removeprefix("Value error, ")) for f in error.errors()
+        ]
+        raise InputError("; ".join(": ".join(filter(None, fault)) for fault in faults[:5])) from None
     if given.blocks and given.groups:
         raise InputError("Give either `blocks` or `groups`, not both.")
     squares = squares_of(given.grid) if given.grid else 0

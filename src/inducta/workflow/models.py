@@ -85,11 +85,10 @@ def get_design(models: Sequence[Model], task: Any) -> Any:
 def get_data(models: Sequence[Model], data: Data, task: Any) -> tuple[pd.DataFrame, Any]:
     """The table that these models take, and their design."""
     if isinstance(models[0], Learner):
-        from inducta.learning.design import task_for
         from inducta.learning.trials import as_trials
 
-        trials = as_trials(data, task)
-        return trials, task_for(trials, task)
+        design = load_task(task) if task else None
+        return as_trials(data, design), design
     if isinstance(models[0], RowModel):
         data = models[0].read(data)
     table = data if isinstance(data, pd.DataFrame) else read_table(data).frame

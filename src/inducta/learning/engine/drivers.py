@@ -102,7 +102,8 @@ def _choice(work: Workspace, memory: Any, p: Any, block: BlockView, stimulus: in
     reason they are shifted only as far as overflow or underflow demands.
     """
     weights = work.weights
-    CHOOSE(memory, p, block, stimulus, weights)
+    if CHOOSE(memory, p, block, stimulus, weights) is not None:
+        raise TypeError("choose must write into its last argument, and return nothing")
     top, total, chosen = weights[0], 0.0, weights[response]
     if LOGITS:
         for other in range(1, len(weights)):

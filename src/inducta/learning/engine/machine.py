@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections import namedtuple
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -80,7 +81,7 @@ class Machine:
         except Exception as error:  # the compiler raises many kinds, and so can a user's code
             if loop.overloads:
                 past = isinstance(error, IndexError)
-                fault = "reads or writes past the end of an array" if past else f"failed: {error!r}"
+                fault = "reads or writes past the end of an array" if past else f"failed: {error}"
                 raise InputError(f"The learner {name!r} {fault}.") from error
             how = " with lanes=True" if driver == "score" and self.learner.lanes else ""
             raise InputError(f"The learner {name!r} cannot be compiled{how}. {_cause(error)}") from error
@@ -152,5 +153,9 @@ def _cause(error: Exception) -> str:
     """The start of Numba's message, and the first line of the user's that it points to."""
     lines = [line.strip() for line in str(error).splitlines()]
     lines = [line for line in lines if line and not line.startswith(("Failed in", "During:"))]
-    place = next((i for i, line in enumerate(lines) if line.startswith('File "')), len(lines))
-    return "\n".join([*lines[: min(place, 3)], *lines[place : place + 4]])
+    places = [i for i, line in enumerate(lines) if line.startswith('File "')]
+    theirs = [
+        i for i in places if str(Path(__file__).parent) not in str(Path(lines[i].split('"')[1]).resolve())
+    ]
+    quoted = lines[theirs[0] : theirs[0] + 4] if theirs else []
+    return "\n".join([*lines[: min([*places, 3])], *quoted])
