@@ -54,7 +54,7 @@ class Layout:
         if column not in self.table:
             return np.full(len(self.table), -1), []
         if column not in self._codes:
-            codes, labels = pd.factorize(self.table[column].array, sort=True)
+            codes, labels = pd.factorize(self.table[column].values, sort=True)
             self._codes[column] = codes, [str(label) for label in labels.tolist()]
         return self._codes[column]
 
