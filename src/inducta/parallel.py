@@ -1,6 +1,9 @@
 """Spreading independent pieces of work over cores or a Dask cluster."""
 
+import atexit
+import gc
 import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -20,6 +23,20 @@ def workers(jobs: int | None) -> int:
     if jobs < 1:
         raise InputError(f"jobs must be at least 1, or -1 for every core; got {jobs}.")
     return min(jobs, 4 * cores)
+
+
+def collect_rarely() -> None:
+    """Spare a process of our own the garbage collector's walks through the libraries' objects.
+
+    As they load, and again at exit, those take a third of a short run.
+    """
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Its parent takes Ctrl-C, and ends it.
+    collect_rarely()
 
 
 def spread(
@@ -46,7 +63,8 @@ def spread(
     elif processes:
         from joblib import Parallel, delayed
 
-        results = Parallel(count, return_as="generator")(delayed(work)(item) for item in items)
+        pool = Parallel(count, return_as="generator", initializer=_start_worker)
+        results = pool(delayed(work)(item) for item in items)
     else:
         results = _on_threads(work, items, count)
     with progress.bar(label, len(items)) as advance:

@@ -62,8 +62,11 @@ SNOW_WINDOW = (3, 20, 3, 20)
 
 
 def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
-    """Three experiments, and Snow's map if it is at hand. `runs` patterns are drawn for each stimulus."""
-    return [_coins(), _birthdays(), _bombings(runs or 10, seed, jobs), *_cholera(seed, jobs)]
+    """Three experiments, and Snow's map if it is at hand.
+
+    `runs` patterns, up to 100, are drawn for each stimulus.
+    """
+    return [_coins(), _birthdays(), _bombings(min(runs or 10, 100), seed, jobs), *_cholera(seed, jobs)]
 
 
 def _coin_rating(successes: np.ndarray, log_prior_odds: np.ndarray) -> np.ndarray:
