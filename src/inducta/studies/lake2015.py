@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from inducta import datasets
 from inducta.characters.classification import Classifier, benchmark
@@ -129,12 +130,12 @@ def _classifying(characters: Drawings, runs: int, seed: int, jobs: int | None) -
     caption = "Half of an invented alphabet, as two simulated writers drew it."
     section.figure("bpl-episode", _rows({"examples": shown[:10], "to classify": drawn[:10, 1]}), caption)
     examples = {str(i): ink for i, ink in enumerate(shown)}
-    errors = {}
+    wrong = {}
     for model, lesion in MODELS.items():
         classifier = Classifier(examples, method="programs", lesion=lesion, seed=seed, jobs=jobs)
-        errors[model] = np.mean(classifier.probabilities(tests).argmax(axis=1) != answers)
-    errors["Hausdorff distance"] = np.mean(distances(tests, shown).argmin(1) != answers)
-    table = pd.DataFrame({"classifier": list(errors), "error": 100 * np.array(list(errors.values()))})
+        wrong[model] = classifier.probabilities(tests).argmax(axis=1) != answers
+    wrong["Hausdorff distance"] = distances(tests, shown).argmin(axis=1) != answers
+    table = pd.DataFrame({"classifier": list(wrong), "error": [100 * each.mean() for each in wrong.values()]})
     section.table("bpl-errors", table, f"Per cent errors on {len(answers)} new examples, 20-way.")
     section.text(
         "The model's own examples are easier than people's, and may not tell the lesions apart. For that, "
@@ -142,8 +143,10 @@ def _classifying(characters: Drawings, runs: int, seed: int, jobs: int | None) -
     )
 
     def versus(claim: str, rival: str) -> tuple[str, str, bool]:
-        ours = errors["whole model"]
-        return claim, f"{ours:.1%} errors against {errors[rival]:.1%}", ours < errors[rival]
+        """Borne out if the trials on which the two differ favour the whole model, by a sign test."""
+        ours, theirs = wrong["whole model"], wrong[rival]
+        p = special.bdtr(np.sum(ours & ~theirs), np.sum(ours != theirs), 0.5)
+        return claim, f"{ours.mean():.1%} errors against {theirs.mean():.1%} (p = {p:.2g})", p < 0.05
 
     claims = [
         versus("Programs classify from one example better than ink distance does.", "Hausdorff distance")

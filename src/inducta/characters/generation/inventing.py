@@ -2,8 +2,8 @@
 
 Stroke counts, strokes, sub-strokes and placings each get a Dirichlet process whose base is the library's
 prior and whose observations are the parsed examples: an item is reused in proportion to how often it was
-seen, or drawn afresh in proportion to α. Of many such programs, the one whose layout is most like a real
-character's is drawn.
+seen, or drawn afresh in proportion to α. Of many such programs, the one whose layout and directions of line are most
+like the examples' is drawn.
 """
 
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ from inducta.characters.model.layout import frame_of, is_blot, layout_of, refram
 from inducta.characters.model.library import Library, load_library
 from inducta.characters.model.prior import Draft, Stroke, draw, sample_position, sample_stroke
 from inducta.characters.model.program import Program, shapes_of
-from inducta.characters.model.splines import resample
+from inducta.characters.model.splines import CURVE, resample
 from inducta.characters.parsing.search import parse_ink
 from inducta.errors import InputError
 from inducta.files import PathLike
@@ -28,8 +28,10 @@ from inducta.parallel import spread
 
 MOST_EXAMPLES = 500
 _CONCENTRATION = 0.5  # α
-_CANDIDATES = 50
+_CANDIDATES = 80
 _SERIES = 25  # inventions that are kept distinct from one another
+_STYLE = 80.0  # the weight of unlikeness to the nearest three examples, beside the layout's squared misfit
+_REGIONS = (np.array([-22, 0, 22]) + np.array([[-22j], [0], [22j]])).ravel()
 _NOVELTY = 0.17  # the least distance from any example, in units of a character's radius
 # How much a difference matters in each number of a layout, after the centre.
 _TOLERANCE = np.array([0.2, 0.2, 0.2, 0.025, 0.04, 0.3])
@@ -53,6 +55,7 @@ class Alphabet:
             self._placings.append(list(zip(program.relations, starts, program.spots, strict=True)))
         self._firsts = np.cumsum([0, *self._counts])
         self._outlines = [_outline(program.strokes()) for program in programs]
+        self._styles = [_style(program.controls) for program in programs]
         self._layouts = np.array([layout_of(program.controls) for program in programs]).reshape(-1, 8)
 
     def sample_program(self, rng: np.random.Generator, concentration: float = _CONCENTRATION) -> Program:
@@ -103,7 +106,7 @@ class Alphabet:
         layouts = self._layouts if len(self._layouts) else self.library.layouts
         for attempt in range(200):
             # Parts that overlap by chance look worse than parts that overlap by design, so aim lower.
-            target = layouts[rng.integers(len(layouts))] * [1, 1, 1, 1, 1, 0.5, 0.5, 1]
+            target = layouts[rng.integers(len(layouts))] * [1, 1, 1, 1, 1, 0.8, 0.8, 1]
             candidates = []
             for _ in range(_CANDIDATES):
                 program = self.sample_program(rng, _CONCENTRATION * 2.0**attempt)
@@ -111,6 +114,8 @@ class Alphabet:
                 growth = np.clip((target[2:4] - size).mean() if attempt < 5 else 4 - size.max(), -0.3, 0.3)
                 controls = reframe(program.controls, np.r_[target[:2], size + growth])
                 misfit = (((layout_of(controls) - target)[2:] / _TOLERANCE) ** 2).sum()
+                if self._styles:
+                    misfit += _STYLE * (1 - np.sort(self._styles @ _style(controls))[-3:].mean())
                 candidates.append((misfit, controls, program.counts))
             for _, controls, counts in sorted(candidates, key=lambda each: each[0]):
                 strokes = perform(controls, counts, run_ends(controls, counts), self.library, rng)
@@ -118,6 +123,16 @@ class Alphabet:
                 if inside and _is_new(_outline(strokes), taken) and not is_blot(render(strokes)):
                     return strokes
         raise InputError("This library draws nothing but blots. Learn it from more drawings.")
+
+
+def _style(controls: np.ndarray) -> np.ndarray:
+    """A unit vector: how much line runs each of six ways, in each of nine regions around the middle."""
+    curves = (CURVE[::2] @ controls - frame_of(controls)[:2]) @ np.array([1, 1j])
+    steps, places = np.diff(curves).ravel(), curves[:, 1:].ravel()
+    ways = np.exp(4 * np.cos(2 * np.angle(steps)[:, None] - np.arange(6) * np.pi / 3))
+    regions = np.exp(-0.5 * np.abs((places[:, None] - _REGIONS) / 11) ** 2)
+    amounts = (regions.T * (np.abs(steps) + 0.01) @ ways).ravel()
+    return amounts / np.linalg.norm(amounts)
 
 
 def _is_new(points: np.ndarray, taken: list[np.ndarray]) -> bool:

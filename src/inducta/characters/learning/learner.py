@@ -40,12 +40,12 @@ def learn(
         A folder or zip file of ``alphabet/character/drawing.txt`` in Omniglot's format, with several people's
         drawings of each character. By default, Omniglot's background set.
     alphabets
-        The alphabets to learn from. By default all of a `source`, or all of Omniglot's but `omniglot.TEST`.
+        The alphabets to learn from. By default all of a `source`, or the 21 of `omniglot.LEARNING`.
     """
     from inducta.characters.classification.training import learn_classifier
 
     if source is None:
-        alphabets = tuple(alphabets or omniglot.LEARNING + omniglot.DEVELOPMENT)
+        alphabets = tuple(alphabets or omniglot.LEARNING)
     drawings = pen_data(source, alphabets)
     library = learn_programs(drawings, seed=seed, jobs=jobs)
     if source is None:
