@@ -4,7 +4,8 @@
 
 A command's time runs from starting Python to having written everything. Its first run has an empty Numba
 cache. A function is timed in a session that has called it once, from its files to its result, which is not
-written. Memory is the peak of the largest process. The case `benchmark` needs Omniglot.
+written; so `fit` leaves out the posteriors and cross-validation that its report needs. Memory is the peak of
+the largest process. The case `benchmark` needs Omniglot.
 """
 
 import argparse
