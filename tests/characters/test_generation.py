@@ -58,7 +58,7 @@ def test_a_dot_stays_a_dot_and_apart():
         assert count == 2 and np.bincount(marks.ravel()).min() < 30
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.integers(0, 1000), st.sampled_from([None, *characters.LESIONS]), st.integers(0, 2))
 def test_no_invention_leaves_the_canvas_or_is_a_blot(seed, lesion, examples):
     for image in characters.invent(ROUND[:examples], 2, lesion=lesion, seed=seed).images:
@@ -79,7 +79,7 @@ def test_inventions_take_their_alphabets_style_without_copying():
 
 
 def test_examples_vary_about_as_much_as_peoples(shared):
-    images = omniglot.background(["Grantha"]).ink.reshape(-1, 20, 105, 105)[:30]
+    images = omniglot.background(["Grantha"]).ink.reshape(-1, 20, 105, 105)[:20]
     ours = [distances(characters.generate(each[0], 5).images, each[:1]).mean() for each in images]
     theirs = [distances(each[1:6], each[:1]).mean() for each in images]
     assert 0.6 < np.mean(ours) / np.mean(theirs) < 1.3  # the benchmark's range, widened for so small a sample

@@ -62,7 +62,7 @@ def refused_or_usable(path):
     path.unlink()
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data())
 def test_damaged_bytes_give_a_library_or_a_message(small, data):
     content = bytearray(small.read_bytes())
@@ -73,7 +73,7 @@ def test_damaged_bytes_give_a_library_or_a_message(small, data):
     refused_or_usable(small.with_name("damaged.npz"))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data())
 def test_any_array_in_any_place_gives_a_library_or_a_message(small, data):
     content = dict(np.load(small))

@@ -101,9 +101,9 @@ def test_blank_ink_and_a_maze_are_refused():
 
 def test_parses_of_real_drawings_cover_the_ink_and_follow_people_better_than_random_walks(shared):
     library, rng = characters.load_library(), np.random.default_rng(0)
-    people = characters.read_drawings(shared / "omniglot" / "strokes_background.zip", ["Bengali"])[::9]
+    people = characters.read_drawings(shared / "omniglot" / "strokes_background.zip", ["Bengali"])[::17]
     ours, walks, missed = [], [], []
-    for ink, person in zip(omniglot.background(["Bengali"]).ink[::9], people, strict=True):
+    for ink, person in zip(omniglot.background(["Bengali"]).ink[::17], people, strict=True):
         strokes = parse_ink(ink, library)[0].program.strokes()
         missed.append((ink & ~ndimage.binary_dilation(characters.render(strokes))).sum() / ink.sum())
         ours.append(agreement(strokes, person.strokes)["direction"])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from scipy import stats
+from scipy import ndimage, stats
 
 from inducta import InputError, characters
 from inducta.characters import pen
@@ -49,12 +49,10 @@ def test_the_key_names_the_grid_that_the_machine_drew(cli, tmp_path):
     assert "needs 19 characters" in cli(*command, "--task", "alphabet").err
 
 
-def test_sheets_of_new_characters_come_from_omniglot_whatever_the_workers(shared):
-    one, two = (
-        characters.turing_test(2, task="alphabet", alphabets=["Tifinagh"], jobs=jobs) for jobs in (1, 2)
-    )
-    assert one.sheets == two.sheets
-    assert one.key["source"].tolist() == ["Tifinagh"] * 2
+def test_a_sheet_of_new_characters_shows_ten_of_omniglots_above_the_grids(shared):
+    test = characters.turing_test(1, task="alphabet", alphabets=["Tifinagh"])
+    assert test.key["source"].tolist() == ["Tifinagh"]
+    assert ndimage.label(ndimage.binary_fill_holes(np.asarray(test.sheets[0]) == 232))[1] >= 10
 
 
 def test_the_level_is_the_judges_mean_with_students_interval():

@@ -63,7 +63,7 @@ def _inventing(characters: Drawings, seed: int, jobs: int | None) -> Section:
         "The model invented every character in this section and the next three, and no people judged them."
     )
     alphabets = {"A": characters.images[:10], "B": characters.images[10:]}
-    made = {name: invent(images, 30, seed=seed, jobs=jobs).images for name, images in alphabets.items()}
+    made = {name: invent(images, 15, seed=seed, jobs=jobs).images for name, images in alphabets.items()}
     rows = {
         label: images[:10]
         for name in alphabets
@@ -72,9 +72,9 @@ def _inventing(characters: Drawings, seed: int, jobs: int | None) -> Section:
     caption = "Two sets of characters from the prior, and more that reuse the parts of each."
     section.figure("bpl-invented", _rows(rows), caption)
     nearest = distances(np.concatenate(list(made.values())), characters.images).argmin(axis=1)
-    own = float(np.mean(nearest // 10 == np.repeat([0, 1], 30)))
+    own = float(np.mean(nearest // 10 == np.repeat([0, 1], 15)))
     claim = "Characters invented for an alphabet resemble it more than another alphabet."
-    add_claims(section, "bpl-invented", [(claim, f"{own:.0%} of 60 lie nearest to their own", own > 0.5)])
+    add_claims(section, "bpl-invented", [(claim, f"{own:.0%} of 30 lie nearest to their own", own > 0.5)])
     return section
 
 

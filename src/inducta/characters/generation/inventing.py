@@ -2,8 +2,8 @@
 
 Stroke counts, strokes, sub-strokes and placings each get a Dirichlet process whose base is the library's
 prior and whose observations are the parsed examples: an item is reused in proportion to how often it was
-seen, or drawn afresh in proportion to α. Of many such programs, the one whose layout and directions of line are most
-like the examples' is drawn.
+seen, or drawn afresh in proportion to α. Of many such programs, the one whose layout and directions of line
+are most like the examples' is drawn.
 """
 
 from collections.abc import Iterable
