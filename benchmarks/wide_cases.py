@@ -178,7 +178,7 @@ CASES = {
     ),
     "learn": Case(
         "drawings",
-        (60, 200),
+        (60, 120),
         "characters learn {data} --out out.npz",
         "characters.learn('{data}')",
         "pen_files",
