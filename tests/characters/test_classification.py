@@ -46,11 +46,15 @@ TESTS = [written(letter, 1) for letter in LETTERS]
 
 
 @given(st.integers(0, 1000))
-def test_alignment_finds_a_known_displacement(seed):
-    figure = pliable(outline(EXAMPLES["A"]))
-    moved = displaced(figure, 0.5 * np.random.default_rng(seed).standard_normal((2, MODES), "f4"))
-    found = displaced(figure, align(figure, figure._replace(points=moved)))
-    assert np.linalg.norm((found - moved)[:2], axis=0).mean() < 0.08
+def test_alignment_undoes_most_of_a_known_displacement(seed):
+    """Not all of it: the prior shrinks it, and a slide along a line leaves the ink as it was."""
+    figure, before, after = pliable(outline(EXAMPLES["A"])), [], []
+    for z in 0.5 * np.random.default_rng(seed).standard_normal((10, 2, MODES), "f4"):
+        moved = displaced(figure, z)
+        found = displaced(figure, align(figure, figure._replace(points=moved)))
+        before.append(np.linalg.norm((figure.points - moved)[:2], axis=0))
+        after.append(np.linalg.norm((found - moved)[:2], axis=0))
+    assert np.mean(after) < 0.5 * np.mean(before)
 
 
 @pytest.mark.parametrize("network", ["embedding", "overlay", "residuals"])
@@ -98,7 +102,7 @@ def test_a_lesion_changes_the_scores(lesion):
     whole, cut = (
         Classifier(EXAMPLES, method="programs", lesion=each).probabilities(TESTS) for each in (None, lesion)
     )
-    assert not np.allclose(whole, cut, atol=1e-3)
+    assert np.abs(np.log(whole / cut)).mean() > 0.5
     assert np.mean(cut.argmax(axis=1) == np.arange(len(TESTS))) > 0.5
     with pytest.raises(InputError, match="programs"):
         Classifier(EXAMPLES, lesion=lesion)
