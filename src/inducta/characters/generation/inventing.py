@@ -19,7 +19,7 @@ from inducta.characters.model.ink import SIZE, render
 from inducta.characters.model.layout import frame_of, is_blot, layout_of, reframe
 from inducta.characters.model.library import Library, load_library
 from inducta.characters.model.prior import Draft, Stroke, draw, sample_position, sample_stroke
-from inducta.characters.model.program import Program, shapes_of
+from inducta.characters.model.program import INDEPENDENT, Program, shapes_of
 from inducta.characters.model.splines import CURVE, resample
 from inducta.characters.parsing.search import parse_ink
 from inducta.errors import InputError
@@ -28,6 +28,7 @@ from inducta.parallel import spread
 
 MOST_EXAMPLES = 500
 _CONCENTRATION = 0.5  # α
+_GROUPED = 0.6  # the chance of starting from several strokes of one example, as they stand there
 _CANDIDATES = 80
 _SERIES = 25  # inventions that are kept distinct from one another
 _STYLE = 80.0  # the weight of unlikeness to the nearest three examples, beside the layout's squared misfit
@@ -67,7 +68,12 @@ class Alphabet:
         library, draft, known = self.library, Draft(self.library, rng), len(self._counts)
         count = rng.choice(self._counts) if reused(known) else draw(library.stroke_counts, rng) + 1
         unused = list(rng.permutation(len(self._strokes)))
-        for place in range(count):
+        if count > 1 and count in self._counts and rng.random() < _GROUPED:
+            example = rng.choice(np.flatnonzero(np.equal(self._counts, count)))
+            for i in np.sort(rng.permutation(count)[: rng.integers((count + 1) // 2, count)]):
+                unused.remove(index := self._firsts[example] + i)
+                draft.add(self._strokes[index], INDEPENDENT, self._placings[example][i][1])
+        for place in range(len(draft.strokes), count):
             if unused and reused(len(self._strokes)):
                 index = unused.pop()
                 example = np.searchsorted(self._firsts, index, "right") - 1
@@ -77,7 +83,7 @@ class Alphabet:
                     stroke = self._spliced(stroke, rng)
                 if place and index == self._firsts[example]:  # it came first, so its relation says nothing
                     relation = rng.choice(
-                        [r for placings in self._placings for r, _, _ in placings[1:]] or [0]
+                        [r for placings in self._placings for r, _, _ in placings[1:]] or [INDEPENDENT]
                     )
                     spot = rng.random()
                 draft.add(stroke, relation, position, spot)
