@@ -1,7 +1,5 @@
 """The `inducta` command. Its modules parse arguments and print; they import the rest only when run."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -15,6 +13,7 @@ import typer
 
 from inducta import __version__, progress
 from inducta.errors import InputError
+from inducta.parallel import collect_rarely
 
 _MODULES = (
     "studies",
@@ -85,9 +84,7 @@ def _somewhere_to_compile() -> Iterator[None]:
 
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # The process is ours.
-        # Collecting among the libraries' objects, as they load and at exit, takes a third of a short run.
-        gc.set_threshold(50_000, 20, 100)
-        atexit.register(gc.freeze)
+        collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a character that is to be printed.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
