@@ -72,6 +72,12 @@ def test_chance_follows_the_given_task(tmp_path):
     assert scores(inducta.read_trials(tmp_path / "t.csv", task=Task(grid=(3, 3)))) == pytest.approx(1 / 9)
 
 
+@pytest.mark.parametrize("model", ["q-learning", "network", "rlwm"])
+def test_one_key_in_a_nine_key_task(model):
+    trials = pd.DataFrame({"stimulus": 1, "response": [1] * 10, "correct": 1})
+    assert scores(trials, model, task="braun2010")[0] == pytest.approx(1 / 9)
+
+
 def test_a_key_outside_the_task_is_named():
     trials = pd.DataFrame({"participant": "p", "stimulus": [1, 2], "response": [1, 12], "correct": [1, 0]})
     with pytest.raises(InputError, match=r"'?12'? is not"):

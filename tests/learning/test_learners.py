@@ -74,7 +74,11 @@ def test_reference_medians(name, medians, tolerance):
     conditions = [("identity", "random"), ("identity", "right-shift"), ("right-shift", "left-shift")]
     for (before, mapping), expected in zip(conditions, medians, strict=True):
         task = replace(inducta.load_task(), initial=before, groups={"1": [mapping]})
-        lengths = inducta.simulate(name, 1000, task=task).groupby("participant").size()
+        lengths = (
+            inducta.simulate(name, 1000, task=task, **({} if "bayes" in name else {"primed": 1}))
+            .groupby("participant")
+            .size()
+        )
         assert lengths.median() == pytest.approx(expected, abs=tolerance)
 
 
@@ -100,8 +104,10 @@ def test_q_learning_matches_the_reference_fits(shared):
     trials = inducta.read_trials(shared / "learning/collins/cf12.csv", min_rt=0.15)
     fits = pd.read_csv(shared / "learning/collins/reference_fits_cf12.csv").query("model == 'q_basic'")
     scorer = get_learner("q-learning").bind(trials)
-    assert scorer.inert == {"carry"}
-    found = scorer.log_likelihood(np.arange(79), fits.assign(carry=1)[["alpha", "beta", "carry"]].to_numpy())
+    assert scorer.inert == {"carry", "primed"}
+    found = scorer.log_likelihood(
+        np.arange(79), fits.assign(carry=1, primed=0)[scorer.learner.names].to_numpy()
+    )
     np.testing.assert_allclose(found, fits.loglik, atol=1e-8)
 
 

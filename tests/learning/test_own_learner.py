@@ -42,10 +42,7 @@ def test_the_manuals_learner_gets_every_command(cli, tmp_path):
         tmp_path / "b.csv",
     ]
     subprocess.run([sys.executable, "-m", "inducta", *command], check=True)
-    unprimed = inducta.Task(grid=(3, 3))
-    same = inducta.predict(
-        "q-learning", inducta.read_trials(trials), task=unprimed, alpha=0.5, beta=8, carry=0
-    )
+    same = inducta.predict("q-learning", inducta.read_trials(trials), alpha=0.5, beta=8, carry=0)
     for name in ("a.csv", "b.csv"):
         np.testing.assert_allclose(pd.read_csv(tmp_path / name).p_response, same.p_response)
 

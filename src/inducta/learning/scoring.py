@@ -32,9 +32,10 @@ class TrialScorer(Scorer):
         self.offsets, self.scored = self.data.offsets, self.data.response >= 0
         blocks = int(np.diff(self.data.people).max())
         self.machine = Machine(learner, task, blocks)
-        carries = task.initial is not None or (task.recurring and blocks > 1)
-        self.inert = frozenset(learner.inert(task)) | (
-            set() if carries else {"carry", "stay"} & {*learner.names}
+        carries, primed = task.recurring and blocks > 1, task.initial is not None
+        matters = {"carry": carries, "primed": primed, "stay": carries or primed}
+        self.inert = frozenset(
+            [*learner.inert(task), *(n for n in learner.names if not matters.get(n, True))]
         )
 
     def log_likelihood(

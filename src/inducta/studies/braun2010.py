@@ -75,7 +75,9 @@ def trials_to_learn(model: str, condition: str, runs: int, seed: int, jobs: int 
     """Each run's trials to criterion in one condition of Fig. 4B."""
     before, mapping = CONDITIONS[condition]
     task = replace(braun2010(), initial=before, groups={"1": (Block(mapping),)}, max_trials=5000)
-    trials = simulate(model, runs, task=task, seed=seed, jobs=jobs)
+    learner = get_learner(model)
+    learner = learner.fix(primed=1) if "primed" in learner.names else learner
+    trials = simulate(learner, runs, task=task, seed=seed, jobs=jobs)
     return trials["participant"].value_counts(sort=False).to_numpy()
 
 

@@ -1,7 +1,7 @@
 """The two stimulus-response learners of Braun et al. (2010): a linear network and Q-learning.
 
 Both keep a value for each stimulus and response, which starts at 1/n, and choose by a softmax of the values
-with inverse temperature `beta`.
+with inverse temperature `beta`. With `primed` at 1 they start with the task's initial mapping fully learned.
 """
 
 from dataclasses import replace
@@ -19,7 +19,7 @@ def start(m: Any, p: Any, block: Any) -> None:
         for response in range(block.responses):
             m.values[stimulus, response] = 1 / block.responses
             if known >= 0:
-                m.values[stimulus, response] += p.carry * ((response == known) - 1 / block.responses)
+                m.values[stimulus, response] += p.primed * ((response == known) - 1 / block.responses)
 
 
 def choose(m: Any, p: Any, block: Any, stimulus: int, logits: np.ndarray) -> None:
@@ -68,6 +68,7 @@ Q_LEARNING = Learner(
         Parameter("alpha", 0, 1, 0.1),
         Parameter("beta", 0, 50, 1, prior=(1.5, 6), allowed=(0, 1e9)),
         Parameter("carry", 0, 1, 1),
+        Parameter("primed", 0, 1, 0, free=False),
     ),
     start,
     choose,
