@@ -23,6 +23,7 @@ ENDINGS = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 Picture = PathLike | np.ndarray | Image.Image
 
 _PEN = 5.5  # Omniglot's ink for each pixel of its skeleton; the line itself is 5 pixels wide
+_THINNEST, _THICKEST = 4.5, 7.15  # pens outside this range are redrawn
 _WORKING_SIDE = 840
 _TOUCHING = np.ones((3, 3), bool)
 
@@ -207,10 +208,13 @@ def _on_canvas(ink: np.ndarray) -> np.ndarray:
         )
 
     def usual(scale: float) -> bool:
-        return 0.82 * _PEN <= pen * scale <= 1.3 * _PEN
+        return _THINNEST <= pen * scale <= _THICKEST
 
-    if ink.shape == (SIDE, SIDE) and usual(1):
-        return ink
+    if ink.shape == (SIDE, SIDE) and pen >= _THINNEST:
+        # Filled loops raise the ink for each pixel of line, so the pen is judged by the thinner parts.
+        depths = ndimage.distance_transform_edt(np.pad(ink[box], 1))[skeleton]
+        if usual(1) or np.quantile(depths, 0.25) <= 3:
+            return ink
     scale, centre = SIDE / max(ink.shape), np.array(ink.shape) / 2
     if not (
         ink.shape[0] == ink.shape[1]
@@ -230,8 +234,11 @@ def _on_canvas(ink: np.ndarray) -> np.ndarray:
         if width > 8
         else ndimage.binary_dilation(large > 0.1)
     )
-    line = skeletonize(solid)
-    redrawn = ndimage.distance_transform_edt(~line) <= fine * 2.3
+    from_line = ndimage.distance_transform_edt(~skeletonize(solid)) / fine
+    redrawn = from_line <= 2.3
+    if _PEN < pen * scale < 2 * _PEN:  # paring the line down keeps more of its shape than redrawing does
+        pared = ndimage.distance_transform_edt(large > 0.5) / fine > (pen * scale - _PEN) / 2
+        redrawn = pared | (from_line <= 1)
     return _resized(redrawn, (SIDE, SIDE), Image.Resampling.BOX) >= 0.5
 
 
