@@ -21,10 +21,12 @@ def test_examples(page, cli, tmp_path, monkeypatch, request):
     """Blocks run in order in one folder. One with a title is a file; `console` blocks are only shown."""
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
     if any(
-        language in ("sh", "python") and re.search("INDUCTA_DATA|collins2012|datasets", code)
+        language in ("sh", "python") and re.search("INDUCTA_DATA|collins2012|datasets|turing make", code)
         for language, _, code in blocks
     ):
         request.getfixturevalue("shared")
+    else:
+        monkeypatch.delenv("INDUCTA_DATA", raising=False)
     monkeypatch.chdir(tmp_path)
     scope = {}
     for language, title, code in blocks:
