@@ -1,6 +1,6 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -8,10 +8,14 @@ class InputError(ValueError):
     """Input that cannot be used. The message names the file, row and cause, as far as they are known."""
 
 
+def listing(names: Sequence[str], most: int = 30) -> str:
+    """Names for a message, cut short if there are many."""
+    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+
+
 def unknown(kind: str, name: object, choices: Iterable[object]) -> InputError:
     """The error for a name that is not among `choices`, with the nearest one suggested."""
     names = list(dict.fromkeys(map(str, choices)))
     near = get_close_matches(str(name), names, n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
-    listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
-    return InputError(f"There is no {kind} {str(name)!r}.{hint} The choices are: {listed or 'none'}.")
+    return InputError(f"There is no {kind} {str(name)!r}.{hint} The choices are: {listing(names) or 'none'}.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError
+from inducta.errors import InputError, listing
 from inducta.learning.encoding import Layout
 from inducta.learning.structures import RANDOM
 from inducta.learning.task import Block, Task, braun2010
@@ -36,10 +36,9 @@ def task_for(trials: pd.DataFrame | Layout, task: TaskLike | None = None) -> Tas
     recurring = _stimuli_recur(layout, per_block, per_person)
     size = int((per_person if recurring else per_block).max())
     one_to_one = size <= len(responses) and _is_one_to_one(layout, len(responses), answers)
-    shown = ", ".join(responses[:20]) + (", ..." if len(responses) > 20 else "")
     assumed = (
         f"{size} stimuli" if recurring else f"up to {size} new stimuli in each block",
-        f"{len(responses)} responses ({shown})",
+        f"{len(responses)} responses ({listing(responses, 20)})",
         "one-to-one" if one_to_one else "stimuli may share a response",
         "no mapping likelier than another",
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError
+from inducta.errors import InputError, listing
 from inducta.learning.task import Task
 
 # Columns of `Encoded.blocks`: its rows, its set size, and whether its stimuli are new.
@@ -68,7 +68,7 @@ class Layout:
         indices = np.array([*found, -1])[codes]
         if (strange := (indices < 0) & (codes >= 0)).any():
             row = int(strange.argmax())
-            listed = ", ".join(known[:30]) + (", ..." if len(known) > 30 else "")
+            listed = listing(known)
             advice = "" if column == "stimulus" else " If it marks a missed trial, give it with --missing."
             raise row_error(
                 self.table,

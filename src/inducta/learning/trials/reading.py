@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from inducta import progress
-from inducta.errors import InputError
+from inducta.errors import InputError, listing
 from inducta.files import PathLike
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, attach_task, attached_task, load_task
@@ -142,7 +142,7 @@ def _gather(
     if not parts:
         raise skipped[-1][1]
     if skipped:
-        names = ", ".join(path.name for path, _ in skipped[:10]) + (", ..." if len(skipped) > 10 else "")
+        names = listing([path.name for path, _ in skipped], 10)
         notes.append(f"Files that hold no trials were left out ({len(skipped):,}): {names}.")
     stated = " and ".join(f"{column}={','.join(values)}" for column, values in where.items())
     if where:
