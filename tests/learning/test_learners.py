@@ -123,6 +123,8 @@ def test_one_pass_of_an_ideal_observer_serves_every_lapse_rate():
     ]
     values = np.column_stack([[0.99] * 4, lapses])
     np.testing.assert_allclose(scorer.log_likelihood(people, values, counted), expected)
+    some = scorer.select(np.array([2, 0]))
+    assert (some.log_likelihood([0, 1], values[:2]) == scorer.log_likelihood([2, 0], values[:2])).all()
 
 
 def test_a_sharp_softmax_keeps_its_log_probability():

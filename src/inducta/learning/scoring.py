@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -82,11 +82,11 @@ class TrialScorer(Scorer):
             correct=pd.arrays.IntegerArray(data.correct.astype(np.int64), ~self.scored),
         )
 
-    def select(self, people: np.ndarray) -> TrialScorer:
-        rows = np.concatenate(
-            [np.arange(self.offsets[person], self.offsets[person + 1]) for person in people]
-        )
-        scorer = type(self)(self.learner, self.task, Layout(self.table.iloc[rows]))
+    def _rows(self, people: np.ndarray) -> np.ndarray:
+        return np.concatenate([np.arange(self.offsets[i], self.offsets[i + 1]) for i in people])
+
+    def select(self, people: np.ndarray) -> Self:
+        scorer = type(self)(self.learner, self.task, Layout(self.table.iloc[self._rows(people)]))
         scorer.inert = self.inert
         return scorer
 
@@ -122,6 +122,11 @@ class IdealScorer(TrialScorer):
     @cached_property
     def _without_lapses(self) -> np.ndarray:
         return self.trace(np.tile(self.learner.fix(lapse=0).defaults, (len(self.participants), 1)))
+
+    def select(self, people: np.ndarray) -> Self:
+        scorer = super().select(people)
+        scorer._without_lapses = self._without_lapses[self._rows(people)]
+        return scorer
 
     def log_likelihood(
         self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
