@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the file, row and cause, as far as they are known."""
+
+
+class UnknownScheduleError(InputError):
+    """The data do not show what other responses would have paid, so no twin can be simulated."""
 
 
 def listing(names: Sequence[str], most: int = 30) -> str:
