@@ -207,7 +207,7 @@ def test_frames_are_read_as_files_are(save, tmp_path):
     trials = read_trials(path)
     assert as_trials(trials) is trials
     write_table(trials, tmp_path / "again.csv")
-    columns = trials.columns.drop(["source_file", "source_row"])
+    columns = trials.columns.drop(["source_file", "source_row", "inducta_key"])
     for again in (as_trials(pd.read_csv(path, dtype={"item": str})), read_trials(tmp_path / "again.csv")):
         pd.testing.assert_frame_equal(again[columns], trials[columns])
 

@@ -17,6 +17,7 @@ from inducta.parallel import collect_rarely
 
 _MODULES = (
     "studies",
+    "checking",
     "learning",
     "analysis",
     "fitting",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import shutil
 import sys
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from inducta.cli import options, reading
+from inducta.cli import options
+from inducta.cli.reading import Reading, read, reads_trials
 from inducta.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,19 +38,17 @@ Like = Annotated[
 
 
 @commands.command()
+@reads_trials
 def fit(
     files: options.TrialFiles,
     model: Models,
     out: options.OutFolder,
+    reading: Reading,
     method: Method = "ml",
     by: By = None,
     fixed: options.Set = None,
     free: Free = None,
     starts: Starts = None,
-    column: options.Column = None,
-    where: options.Where = None,
-    missing: options.Missing = None,
-    min_rt: options.MinRt = None,
     task: options.TaskName = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -63,7 +63,7 @@ def fit(
     from inducta.workflow.models import get_models
 
     models = get_models(model, options.numbers("--set", fixed), free or ())
-    data = _read(models, files, column, where, missing, min_rt, task)
+    data = _read(models, files, reading, task)
     checkpoint = out / ".checkpoint"
     result = workflow.fit(
         models,
@@ -107,9 +107,11 @@ def compare(
 
 
 @commands.command()
+@reads_trials
 def recover(
     model: Models,
     out: options.OutFolder,
+    reading: Reading,
     files: Annotated[
         list[Path] | None, Argument(metavar="[FILE...]", help="Use these people's design, not the task's.")
     ] = None,
@@ -119,10 +121,6 @@ def recover(
     fixed: options.Set = None,
     free: Free = None,
     starts: Starts = None,
-    column: options.Column = None,
-    where: options.Where = None,
-    missing: options.Missing = None,
-    min_rt: options.MinRt = None,
     task: options.TaskName = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -135,7 +133,7 @@ def recover(
     models = get_models(model, options.numbers("--set", fixed), free or ())
     result = workflow.recover(
         models,
-        _read(models, files, column, where, missing, min_rt, task) if files else None,
+        _read(models, files, reading, task) if files else None,
         participants=participants,
         task=task,
         like=like,
@@ -195,24 +193,15 @@ def power(
     print(f"Report: {page}")
 
 
-def _read(
-    models: list[Model],
-    files: list[Path],
-    column: list[str] | None,
-    where: list[str] | None,
-    missing: list[str] | None,
-    min_rt: float | None,
-    task: str | None,
-) -> pd.DataFrame:
+def _read(models: list[Model], files: list[Path], reading: Reading, task: str | None) -> pd.DataFrame:
     from inducta.fitting.rowwise import RowModel
 
     if not isinstance(models[0], RowModel):
-        return reading.read(files, column, where, missing, min_rt, task)
-    if min_rt is not None:
-        raise InputError(f"--min-rt is for learners' trials, and {models[0].name} is no learner.")
-    return models[0].read(
-        files, dict(options.pairs("--column", column)), options.pairs("--where", where), missing
-    )
+        return read(files, reading, task)
+    for name in reading.keys() - inspect.signature(models[0].read).parameters.keys():
+        option = "--" + name.replace("_", "-")
+        raise InputError(f"{option} is for learners' trials, and {models[0].name} is no learner.")
+    return models[0].read(files, **reading)
 
 
 def _show(table: pd.DataFrame) -> None:

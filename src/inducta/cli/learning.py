@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from inducta.cli import options as o
+from inducta.cli.reading import Reading, read, reads_trials
 
 commands = typer.Typer()
 
@@ -39,27 +40,24 @@ def simulate(
 
 
 @commands.command()
+@reads_trials
 def predict(
     files: o.TrialFiles,
     out: o.OutFile,
+    reading: Reading,
     model: Annotated[str, typer.Option(help=_MODEL)] = "hierarchical-bayes",
     settings: o.Set = None,
-    column: o.Column = None,
-    where: o.Where = None,
-    missing: o.Missing = None,
-    min_rt: o.MinRt = None,
     task: o.TaskName = None,
     seed: o.Seed = 0,
     jobs: o.Jobs = None,
 ) -> None:
     """Add to each trial what a learner would have expected."""
-    from inducta.cli.reading import read
     from inducta.learning import prediction
     from inducta.learning.learners import get_learner
     from inducta.tables import write_table
 
     learner = get_learner(model).fix(**o.numbers("--set", settings))
-    trials = read(files, column, where, missing, min_rt, task)
+    trials = read(files, reading, task)
     result = prediction.predict(learner, trials, task=task, jobs=jobs)
     for note in result.attrs["notes"][len(trials.attrs.get("notes", ())) :]:
         typer.echo(note, err=True)

@@ -24,6 +24,9 @@ Column = Annotated[list[str] | None, Option(metavar="ROLE=NAME", help="The file'
 Where = Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Keep only rows with this value.")]
 Missing = Annotated[list[str] | None, Option(metavar="TEXT", help="A response that means 'no response'.")]
 MinRt = Annotated[float | None, Option(metavar="SECONDS", help="Drop trials at or below this reaction time.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The encoding of text files, such as windows-1250.")
+]
 TaskName = Annotated[str | None, Option("--task", metavar="braun2010|FILE.toml", help="The task.")]
 
 

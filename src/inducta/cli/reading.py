@@ -2,30 +2,60 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from inducta.cli.options import pairs
+from inducta.cli import options as o
 
 if TYPE_CHECKING:
     import pandas as pd
 
+#: The reading options that were given, as the keywords of `read_trials`.
+Reading = dict[str, Any]
 
-def read(
-    files: Sequence[Path],
-    column: Sequence[str] | None,
-    where: Sequence[str] | None,
-    missing: Sequence[str] | None,
-    min_rt: float | None,
-    task: str | None,
-) -> pd.DataFrame:
+
+def _keywords(
+    column: o.Column = None, where: o.Where = None, missing: o.Missing = None, min_rt: o.MinRt = None
+) -> Reading:
+    """Its parameters are the reading options of every command."""
+    keywords = {
+        "columns": dict(o.pairs("--column", column)) or None,
+        "where": o.pairs("--where", where) or None,
+        "missing": missing or None,
+        "min_rt": min_rt,
+    }
+    return {name: value for name, value in keywords.items() if value is not None}
+
+
+def reads_trials(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command all the reading options, which reach it as its one parameter `reading`."""
+    options = inspect.signature(_keywords, eval_str=True).parameters
+    own = inspect.signature(command, eval_str=True).parameters
+    parameters = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for parameter in (*own.values(), *options.values())
+        if parameter.name != "reading"
+    ]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        reading = _keywords(**{name: given.pop(name) for name in options})
+        command(**given, reading=reading)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def read(files: Sequence[Path], reading: Reading, task: str | None = None) -> pd.DataFrame:
     """Read the trials, and say on standard error what was read and assumed."""
     from inducta.learning.trials import read_trials
 
-    columns, conditions = dict(pairs("--column", column)), pairs("--where", where)
-    trials = read_trials(files, columns=columns, where=conditions, missing=missing, min_rt=min_rt, task=task)
+    trials = read_trials(files, task=task, **reading)
     people = trials["participant"].nunique()
     summary = f"Read {len(trials):,} trials of {people:,} participant{'s' * (people != 1)}."
     print(summary, *trials.attrs["notes"], sep="\n", file=sys.stderr)

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -13,13 +13,15 @@ from inducta import progress
 from inducta.errors import InputError, listing
 from inducta.files import PathLike
 from inducta.learning.task import Task
-from inducta.learning.taskfile import TaskLike, attach_task, attached_task, load_task
+from inducta.learning.taskfile import TaskLike, load_task
 from inducta.learning.trials import blocks, labels
+from inducta.learning.trials.keeping import attach_record, attach_task, attached_task
 from inducta.learning.trials.labels import each
 from inducta.learning.trials.roles import ROLES, NoTrialsError, check_roles
 from inducta.learning.trials.rows import trial_rows
 from inducta.learning.trials.scoring import score
 from inducta.learning.trials.sources import list_files
+from inducta.record import KEY_COLUMN, Record
 from inducta.tables import MISSING, EmptyTableError, read_table
 from inducta.tables.cells import plain
 from inducta.tables.conditions import Where, conditions, listed
@@ -80,15 +82,16 @@ def read_trials(
         if "rt" in trials:
             trials["rt"] = trials["rt"].mask(missed)
     trials = trials[[*(role for role in ROLES if role in trials), *_extras(trials), *_SOURCE]]
-    trials.attrs = {"notes": list(dict.fromkeys(notes))}
+    trials.attrs = {}
+    attach_record(trials, Record().assuming(*notes))
     return attach_task(trials, design) if design else trials
 
 
-def as_trials(trials: TrialSource, task: TaskLike | None = None) -> pd.DataFrame:
+def as_trials(trials: TrialSource, task: TaskLike | None = None, **options: Any) -> pd.DataFrame:
     """A trial table: the frame itself if `read_trials` or `simulate` made it, or else `read_trials` of it."""
-    if isinstance(trials, pd.DataFrame) and _is_clean(trials):
+    if isinstance(trials, pd.DataFrame) and not options and _is_clean(trials):
         return trials
-    table = read_trials(trials, task=task)
+    table = read_trials(trials, task=task, **options)
     if not table["correct"].count():
         raise InputError(f"{table['source_file'][0]}: No trial has a response. Try --column response=NAME.")
     return table
@@ -154,7 +157,7 @@ def _gather(
 
 
 def _extras(trials: pd.DataFrame) -> list[str]:
-    return [name for name in trials.columns if name not in (*ROLES, *_SOURCE, "timed_out")]
+    return [name for name in trials.columns if name not in (*ROLES, *_SOURCE, "timed_out", KEY_COLUMN)]
 
 
 def _tidy_labels(trials: pd.DataFrame, task: Task | None) -> None:

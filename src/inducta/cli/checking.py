@@ -1,0 +1,5 @@
+"""`inducta check`."""
+
+import typer
+
+commands = typer.Typer()
