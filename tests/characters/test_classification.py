@@ -168,6 +168,21 @@ def test_the_baseline_makes_the_published_errors(shared):
     assert result.table["low"].item() < result.table["error"].item() == 38.75 < result.table["high"].item()
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "parse t.png --jobs 2",
+        "benchmark --test official --trials 40",
+        "benchmark --test official --alphabet Bengali",
+        "benchmark --method hausdorff --lesion compositionality",
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(cli, options):
+    run = cli("characters", *options.split())
+    assert run.status != 0
+    assert options.split()[-2].strip("-") in run.err
+
+
 def test_open_episodes_pair_two_drawers_within_an_alphabet():
     names = [
         f"{alphabet}/{character:02}/{drawer}"

@@ -88,9 +88,12 @@ def test_examples_vary_about_as_much_as_peoples(shared):
 def test_generate_writes_each_drawing_in_every_form(cli, tmp_path):
     Image.fromarray(~STRAIGHT[0]).save(tmp_path / "t.png")
     out = tmp_path / "out"
+    out.mkdir()
+    (out / "sample-012.txt").write_text("my notes")
     for count in (5, 3):
         assert cli("characters", "generate", tmp_path / "t.png", "--count", count, "--out", out).status == 0
     assert sorted(file.name for file in out.glob("sample-*.png")) == [f"sample-00{i}.png" for i in (1, 2, 3)]
+    assert (out / "sample-012.txt").read_text() == "my notes"
     strokes = pen.parse_strokes((out / "sample-002.txt").read_text())
     assert (characters.render(strokes) != ~np.asarray(Image.open(out / "sample-002.png"))).sum() < 5
     assert len(ElementTree.parse(out / "sample-002.svg").getroot()) == len(strokes)

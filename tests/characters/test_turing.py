@@ -75,6 +75,14 @@ def test_one_judge_gets_an_exact_interval():
     )
 
 
+def test_a_judge_is_one_however_the_accents_are_encoded():
+    composed, decomposed = "Zo\u00eb", "zoe\u0308"
+    first = answers(10)[:6].assign(judge=[composed, decomposed] * 3)
+    second = answers(10)[6:].assign(judge=[decomposed, "Zoe", "राम", "रमा"])
+    judges = characters.score_turing_test([first, second], KEY).judges
+    assert dict(judges[["judge", "answers"]].to_numpy()) == {composed: 7, "Zoe": 1, "राम": 1, "रमा": 1}
+
+
 def test_answers_are_read_as_people_type_them(cli, tmp_path):
     KEY.to_csv(tmp_path / "key.csv", index=False)
     typed = "Our class\n\nJudge;Sheet;Answer\nAnn;sheet-001.png; left\n;2;a\n;3;\nBo;01;A\nBO.;2;Right\n"

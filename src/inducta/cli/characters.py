@@ -30,7 +30,6 @@ def parse(
     library: LibraryFile = None,
     lesion: Lesion = None,
     seed: options.Seed = 0,
-    jobs: options.Jobs = None,
 ) -> None:
     """Find the strokes that most probably drew an image."""
     from inducta.characters.parsing.parses import parse

@@ -55,7 +55,7 @@ def benchmark(
     method: Annotated[
         list[str] | None, Option(metavar="default|programs|hausdorff", help="All three by default.")
     ] = None,
-    trials: Annotated[int, Option(help="Trials in the open test.")] = 2000,
+    trials: Annotated[int | None, Option(help="Trials in the open test; 2,000 by default.")] = None,
     alphabet: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="An alphabet for the open test; by default five unseen."),
@@ -67,14 +67,13 @@ def benchmark(
     cluster: Cluster = None,
 ) -> None:
     """Measure one-shot classification on Omniglot, beside the Hausdorff baseline."""
-    from inducta.characters import omniglot
     from inducta.characters.classification import benchmarking
 
     result = benchmarking.benchmark(
         test or benchmarking.TESTS,
         method,
         trials=trials,
-        alphabets=alphabet or omniglot.TEST,
+        alphabets=alphabet,
         library=library,
         lesion=lesion,
         seed=seed,

@@ -20,15 +20,15 @@ from inducta.parallel import spread
 TESTS = ("official", "open")
 BASELINE = "hausdorff"
 WAYS = 20
-MOST_TRIALS = 100_000
+OPEN_TRIALS, MOST_TRIALS = 2000, 100_000
 
 
 def benchmark(
     tests: str | Sequence[str] = TESTS,
     methods: str | Sequence[str] | None = None,
     *,
-    trials: int = 2000,
-    alphabets: Sequence[str] = omniglot.TEST,
+    trials: int | None = None,
+    alphabets: Sequence[str] | None = None,
     library: PathLike | Library | None = None,
     lesion: str | None = None,
     seed: int = 0,
@@ -44,22 +44,27 @@ def benchmark(
     methods
         Of ``"default"``, ``"programs"`` and ``"hausdorff"``: all three, or the last two with a `lesion`.
     trials, alphabets
-        The open test's size, rounded up to whole episodes, and its background alphabets. The library must
-        not have been learned from them.
+        The open test's size, rounded up to whole episodes, and its background alphabets: by default 2,000
+        trials from `omniglot.TEST`. The library must not have been learned from them.
     """
     chosen = load_library(library, lesion)
     tests = _names("test", tests, TESTS)
     methods = _names("method", methods or (*METHODS[bool(lesion) :], BASELINE), (*METHODS, BASELINE))
     for method in set(methods) - {BASELINE}:
         weights_of(chosen, method)
+    if "open" not in tests and (trials is not None or alphabets):
+        raise InputError("The official test is fixed: trials and alphabets are for the open test.")
+    if methods == [BASELINE] and (library or lesion):
+        raise InputError("The Hausdorff baseline uses no library, so it takes neither that nor a lesion.")
     sets = {}
     if "official" in tests:
         sets["official"] = omniglot.official_runs()
     if "open" in tests:
+        alphabets = alphabets or omniglot.TEST
         if seen := sorted(set(alphabets) & set(load_library(library).alphabets)):
             raise InputError(f"The library was learned from {', '.join(seen)}: test on other alphabets.")
         images = omniglot.background(alphabets)
-        sets["open"] = images.ink, open_episodes(images, trials, seed)
+        sets["open"] = images.ink, open_episodes(images, OPEN_TRIALS if trials is None else trials, seed)
     tables = []
     for test, (ink, episodes) in sets.items():
         items = [(episode, ink[episode.examples], ink[episode.tests]) for episode in episodes]

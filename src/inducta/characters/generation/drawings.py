@@ -1,6 +1,5 @@
 """What generation gives back, and the files that it becomes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
@@ -105,10 +104,10 @@ class Drawings:
     def write(self, folder: PathLike, *, jobs: int | None = None) -> None:
         """Write each drawing as sample-N.png, .svg and .txt (pen data), with sheet.png and drawing.gif.
 
-        They replace all the samples of an earlier run, so that the folder never mixes two.
+        Samples that are left over from an earlier run are set aside, so that the folder never mixes two.
         """
         names = [f"sample-{i:0{max(3, len(str(len(self))))}}" for i in range(1, len(self) + 1)]
-        with replacing_in(folder) as scratch:
+        with replacing_in(folder, "drawings") as scratch:
             samples = list(zip([scratch / name for name in names], self.strokes, self.images, strict=True))
             many = len(self) > 5000  # enough to pay for starting processes
             list(spread(_write_sample, samples, jobs=jobs if many else 1, processes=True, label="Writing"))
@@ -116,10 +115,6 @@ class Drawings:
             first, *rest = self.frames()
             pauses = [70] * len(rest) + [1500]
             first.save(scratch / "drawing.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
-        fresh = set(names)
-        for file in Path(folder).iterdir():
-            if re.fullmatch(r"sample-\d{3,}\.(png|svg|txt)", file.name) and file.stem not in fresh:
-                file.unlink()
 
 
 def _write_sample(sample: tuple[Path, list[np.ndarray], np.ndarray]) -> None:

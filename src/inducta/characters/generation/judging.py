@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -64,11 +65,13 @@ def score_turing_test(answers: Source | Iterable[Source], key: Source) -> Identi
     Answers have the columns `sheet` and `machine` (A or B, or left or right), and perhaps `judge`. Without
     that, each file is one judge. A blank answer is left out.
     """
-    truth = _read(key, "key")[1].set_index("sheet")["machine"]
+    truth = _read(key, "key", {})[1].set_index("sheet")["machine"]
     parts = []
+    spellings: dict[str, str] = {}  # each judge's name, as it was first written
     sources = [answers] if isinstance(answers, str | os.PathLike | pd.DataFrame) else answers
     for number, source in enumerate(sources, 1):
-        table, rows = _read(source, f"judge {number}" if isinstance(source, pd.DataFrame) else str(source))
+        name = f"judge {number}" if isinstance(source, pd.DataFrame) else str(source)
+        table, rows = _read(source, name, spellings)
         for row, sheet in rows["sheet"][~rows["sheet"].isin(truth.index)].items():
             raise table.error(row, f"the key has no sheet {sheet}.")
         parts.append(rows.assign(correct=rows["machine"] == rows["sheet"].map(truth)))
@@ -82,20 +85,26 @@ def score_turing_test(answers: Source | Iterable[Source], key: Source) -> Identi
     return Identification(judges.assign(level=100 * right / total, p=special.bdtrc(right - 1, total, 0.5)))
 
 
-def _read(source: Source, judge: str) -> tuple[Table, pd.DataFrame]:
+def _judge(name: str, spellings: dict[str, str]) -> str:
+    """The first spelling of a name: "Zoë" and "zoë." are one judge, however the accent is encoded."""
+    plain = unicodedata.normalize("NFKD", name).casefold()
+    letters = "".join(each for each in plain if unicodedata.category(each)[0] in "LMNS")
+    return spellings.setdefault(letters, unicodedata.normalize("NFC", name))
+
+
+def _read(source: Source, judge: str, spellings: dict[str, str]) -> tuple[Table, pd.DataFrame]:
     """The answered rows: `judge`, `sheet` as a number, and `machine` as A or B."""
     table = read_table(source, expect=("judge", *_SHEET, *_MACHINE))
     named = table.find("judge", "participant", "name")
     cells = pd.DataFrame({"sheet": table.text(*_SHEET), "machine": table.text(*_MACHINE)})
-    cells["judge"] = table.frame[named].replace("", None).ffill().fillna(judge) if named else judge
-    spellings: dict[str, str] = {}  # "Ann" and "ann." are one judge
+    cells["judge"] = table.frame[named].replace("", None).ffill().fillna("") if named else ""
     rows = {}
     for row, sheet, side, who in cells[cells["machine"] != ""].itertuples():
         if not (number := re.fullmatch(r"(?i)(?:sheet\W*)?(\d{1,9})(?:[.,]0*)?(?:e\+?0+|\.?png)?", sheet)):
             raise table.error(row, f"{sheet!r} is not a sheet's number.")
         if fold(side) not in _SIDES:
             raise table.error(row, f"the answer {side!r} is not A, B, left or right.")
-        rows[row] = spellings.setdefault(fold(who), who), int(number[1]), _SIDES[fold(side)]
+        rows[row] = _judge(who, spellings) if who else judge, int(number[1]), _SIDES[fold(side)]
     if not rows:
         raise InputError(f"{table.name} has no answers: write A or B in its column 'machine'.")
     frame = pd.DataFrame(rows.values(), list(rows), ["judge", "sheet", "machine"])

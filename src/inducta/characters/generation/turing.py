@@ -41,7 +41,7 @@ class TuringTest:
             raise InputError(
                 f"{folder} already holds a test, whose key would be lost. Choose another folder."
             )
-        with replacing_in(folder) as scratch:
+        with replacing_in(folder, "turing test") as scratch:
             write_table(self.key, scratch / "key.csv")
             write_table(self.key[["sheet"]].assign(machine=""), scratch / "judges" / "answers.csv")
             for number, sheet in zip(self.key["sheet"], self.sheets, strict=True):

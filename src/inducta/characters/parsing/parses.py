@@ -104,7 +104,7 @@ class Parses:
 
     def write(self, folder: PathLike) -> None:
         """Write parses.json and parses.png."""
-        with replacing_in(folder) as scratch:
+        with replacing_in(folder, "parses") as scratch:
             (scratch / "parses.json").write_text(json.dumps(self.to_dict()), "utf-8")
             self.figure().savefig(scratch / "parses.png", dpi=150)
 
