@@ -93,7 +93,7 @@ class Fit:
 
     def plot(self) -> Figure:
         """The posterior predictive plot: people's curves beside the fitted models'."""
-        from inducta.fitting.plots import plot_predictive
+        from inducta.fitting.predictive_report import plot_predictive
 
         return plot_predictive(self.predictive)
 

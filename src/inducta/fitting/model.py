@@ -11,7 +11,10 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import unknown
+from inducta.fitting.conditions import RowsByCondition
+from inducta.fitting.fingerprint import usual_facts
 from inducta.fitting.parameters import Parameter
+from inducta.record import Record
 
 
 class Scorer(ABC):
@@ -33,6 +36,13 @@ class Scorer(ABC):
         Parameters that cannot matter in this design. A fit leaves them at their defaults, uncharged.
     notes
         What was assumed, in sentences for the user.
+    record
+        How the data were read, if that is known.
+    settings
+        Facts taken from the data that a simulation of these people must reuse, in the types of JSON.
+        Each is named after the reading option that sets it, as in ``{"outcome_range": [0, 100]}``.
+    replay
+        A sentence on where `resample` gets its schedule.
     """
 
     table: pd.DataFrame
@@ -41,6 +51,9 @@ class Scorer(ABC):
     scored: np.ndarray
     inert: frozenset[str] = frozenset()
     notes: Sequence[str] = ()
+    record: Record | None = None
+    settings: Mapping[str, Any] = {}
+    replay: str = "Each simulated person is asked what the real one was asked."
 
     @abstractmethod
     def log_likelihood(
@@ -59,11 +72,36 @@ class Scorer(ABC):
 
     @abstractmethod
     def resample(self, values: np.ndarray, seed: int) -> pd.DataFrame:
-        """New data from the model in these people's design, given one row of `values` for each person."""
+        """New data from the model in these people's design, given one row of `values` for each person.
+
+        A twin may have another number of rows than its person. Where the schedule cannot be known, this
+        raises `inducta.errors.UnknownScheduleError`.
+        """
 
     @abstractmethod
     def select(self, people: np.ndarray) -> Scorer:
         """The scorer of these people alone, which gives them the same scores."""
+
+    def inert_in(self, counted: np.ndarray) -> frozenset[str]:
+        """The parameters that cannot matter to the likelihood of the rows marked in `counted`."""
+        return self.inert
+
+    def by_condition(self, condition: np.ndarray) -> Scorer:
+        """A scorer under which each condition has parameters of its own.
+
+        `condition` holds an index from 0 for each row. The new scorer's `values` have all the parameters of
+        the first condition, then all those of the second, and so on; its `select` keeps every condition.
+        The default is exact where rows are independent.
+        """
+        return ConditionScorer(self, condition)
+
+    def facts(self) -> pd.DataFrame:
+        """What is scored and learned from, with each person's rows at their `offsets`.
+
+        A fit keeps a fingerprint of it, and `compare` refuses fits whose fingerprints differ. So models that
+        may be compared must give the same facts, and a model that scores more, such as times, must add it.
+        """
+        return usual_facts(self.table)
 
     def guesses(self) -> np.ndarray | None:
         """Rows of `values` that the prior would not suggest as starts. A fit tries each person's best two."""
@@ -76,6 +114,10 @@ class Scorer(ABC):
         their axes should be. The plot averages y within each person and then over people, at each x.
         """
         return None
+
+
+class ConditionScorer(RowsByCondition, Scorer):
+    """What `Scorer.by_condition` gives by default."""
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError
 from inducta.fitting.comparison import CRITERIA, TITLES, by_person
-from inducta.fitting.predictive import PEOPLE
 from inducta.report import COLOURS, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_PANELS = 16
 
-
-def _panels(count: int, most_across: int = 4, **options: Any) -> tuple[Figure, list[Any]]:
+def panel_grid(count: int, most_across: int = 4, **options: Any) -> tuple[Figure, list[Any]]:
+    """A figure with `count` panels in even rows."""
     rows = -(-count // most_across)
     columns = -(-count // rows)
     size = (min(9.5, 1.5 + 2.8 * columns), 0.7 + 2.3 * rows)
@@ -27,37 +24,6 @@ def _panels(count: int, most_across: int = 4, **options: Any) -> tuple[Figure, l
     for spare in axes.flat[count:]:
         spare.remove()
     return figure, list(axes.flat[:count])
-
-
-def plot_predictive(predictive: pd.DataFrame) -> Figure:
-    if predictive.empty:
-        raise InputError("These models have no curves to plot.")
-    x, y = predictive.columns[2:4]
-    models = [source for source in predictive["source"].unique() if source != PEOPLE]
-    colours = dict(zip(models, cycle(COLOURS)))
-    titles = predictive["panel"].unique()[:MAX_PANELS]
-    figure, panels = _panels(len(titles), 3 if len(titles) <= 9 else 4, sharey=True)
-    handles = {}
-    for title, panel in zip(titles, panels, strict=True):
-        for source, rows in predictive[predictive["panel"] == title].groupby("source", sort=False):
-            if source == PEOPLE:
-                panel.vlines(rows[x], rows["lower"], rows["upper"], color="black", linewidth=0.8, zorder=3)
-                (handles[source],) = panel.plot(rows[x], rows[y], "o", color="black", markersize=3, zorder=3)
-            else:
-                colour = colours[source]
-                panel.fill_between(
-                    rows[x], rows["lower"], rows["upper"], color=colour, alpha=0.2, linewidth=0
-                )
-                (handles[source],) = panel.plot(rows[x], rows[y], color=colour, linewidth=1.4)
-        panel.set_title(title, fontsize=10)
-        panel.locator_params(axis="x", nbins=5, integer=True)
-    figure.supxlabel(x, fontsize=10)
-    figure.supylabel(y, fontsize=10)
-    figure.set_layout_engine("constrained")
-    figure.legend(
-        handles.values(), handles, loc="outside upper center", ncols=min(len(handles), 4), frameon=False
-    )
-    return figure
 
 
 def plot_comparison(scores: pd.DataFrame, comparison: pd.DataFrame) -> Figure:
@@ -81,7 +47,7 @@ def plot_comparison(scores: pd.DataFrame, comparison: pd.DataFrame) -> Figure:
 def plot_estimates(intervals: pd.DataFrame) -> Figure:
     """One model's estimates and intervals, with people in order of their estimates."""
     parameters = intervals.groupby("parameter", sort=False)
-    figure, panels = _panels(parameters.ngroups)
+    figure, panels = panel_grid(parameters.ngroups)
     for (name, rows), panel in zip(parameters, panels, strict=True):
         rows = rows.sort_values("estimate")
         rank = np.arange(1, len(rows) + 1)
@@ -97,7 +63,7 @@ def plot_estimates(intervals: pd.DataFrame) -> Figure:
 
 def plot_recovery(table: pd.DataFrame, parameters: pd.DataFrame) -> Figure:
     """One model's estimates against the true values."""
-    figure, panels = _panels(len(parameters))
+    figure, panels = panel_grid(len(parameters))
     for name, r, panel in zip(parameters["parameter"], parameters["r"], panels, strict=True):
         rows = table[table["parameter"] == name]
         panel.plot(rows["true"], rows["estimate"], ".", alpha=0.6)

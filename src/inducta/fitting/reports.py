@@ -12,6 +12,7 @@ import pandas as pd
 from inducta.files import PathLike, replacing_in
 from inducta.fitting import plots
 from inducta.fitting.comparison import CRITERIA, compare_scores, verdict
+from inducta.fitting.predictive_report import predictive_sections
 from inducta.fitting.recovery import RECOVERED, Recovery
 from inducta.fitting.validation import FOLDS
 from inducta.report import Report, Section
@@ -46,15 +47,7 @@ def fit_report(fit: Fit) -> Report:
         for remark in remarks:
             section.warning(remark)
     report.sections.append(comparison_section(fit.scores, fit.comparison, fit.settings.get("by")))
-    if not fit.predictive.empty:
-        section = report.section("Do the models behave like the people?")
-        section.figure(
-            "predictive",
-            fit.plot(),
-            "Points are people's means, with standard errors. Lines are means of experiments simulated from "
-            "each person's posterior, and bands hold 90% of such experiments.",
-        )
-        section.table("predictive", fit.predictive, show=False)
+    report.sections += predictive_sections(fit.parts, fit.predictive)
     for model in fit.models:
         if len(intervals := fit.intervals[fit.intervals["model"] == model].dropna(subset="estimate")):
             report.sections.append(_parameter_section(model, intervals))

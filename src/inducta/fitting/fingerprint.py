@@ -1,0 +1,57 @@
+"""A short name for each person's data, by which fits of different data are told apart."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from inducta.record import KEY_COLUMN
+
+#: The recipe's version begins each fingerprint, which also keeps a spreadsheet from taking it for a number.
+VERSION = "v1"
+_TRIAL_FACTS = r"stimulus|option_\d+|response|state|response_2|forgone"
+_NO_DATA = ["participant", "source_file", "source_row", KEY_COLUMN]
+
+
+def usual_facts(table: pd.DataFrame) -> pd.DataFrame:
+    """Of trials, where blocks begin and what was shown, chosen and fed back; of another table, all of it."""
+    feedback = "outcome" if "outcome" in table else "correct"
+    if not {"block", "response", feedback} <= set(table.columns):
+        return table.drop(columns=_NO_DATA, errors="ignore")
+    labels = table[["participant", "block"]].astype(str)
+    return table.filter(regex=f"^({_TRIAL_FACTS})$").assign(
+        new_block=(labels != labels.shift()).any(axis=1),
+        outcome=table[feedback].astype(float).where(table["response"].notna()),
+    )
+
+
+def fingerprints(facts: pd.DataFrame, offsets: Sequence[int] | np.ndarray) -> list[str]:
+    """A digest of each person's rows.
+
+    It depends neither on other people's rows, nor on the columns' order, nor on whether a number is held as
+    text. A column that is empty for a person is as good as absent.
+    """
+    columns = {str(name): _spelled(column) for name, column in facts.items()}
+    found = []
+    for begin, end in pairwise(offsets):
+        digest = sha256()
+        for name in sorted(columns):
+            if any(cells := columns[name][begin:end]):
+                digest.update("\0".join([name, *cells, "\n"]).encode())
+        found.append(f"{VERSION}-{digest.hexdigest()[:16]}")
+    return found
+
+
+def _spelled(column: pd.Series) -> list[str]:
+    """The cells as text, with one spelling for each number and none for a missing value."""
+    codes, distinct = pd.factorize(column)
+    return np.array([*map(_spelling, distinct), ""], dtype=object)[codes].tolist()
+
+
+def _spelling(value: str | float) -> str:
+    try:
+        return f"{float(value) + 0.0:.6g}" if float(value) % 1 else str(int(float(value)))
+    except (TypeError, ValueError):
+        return str(value)
