@@ -49,8 +49,9 @@ def test_a_file_is_downloaded_once(published):
 
 
 def test_a_damaged_copy_is_downloaded_again(published):
-    datasets.fetch(published.name).write_bytes(b"half")
+    (copy := datasets.fetch(published.name)).write_bytes(b"half")
     assert datasets.fetch(published.name).read_bytes() == published.read_bytes()
+    assert copy.read_bytes() == b"half"
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"something else", "SHA256"), (None, "404")])

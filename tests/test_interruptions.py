@@ -29,7 +29,8 @@ def report(title, *names):
 def test_an_earlier_run_s_files_are_set_aside_and_nothing_else_is(tmp_path):
     (tmp_path / "mine.csv").write_text("notes")
     report("Analysis", "blocks", "ratios").write(tmp_path)
-    report("Fits", "fits").write(tmp_path)
+    with replacing_in(tmp_path, "Fits") as scratch:
+        (scratch / "fits.csv").write_text("run\nfits\n")
     report("Analysis", "blocks").write(tmp_path)
     tables = {name: data for name, data in contents(tmp_path).items() if name.endswith(".csv")}
     assert tables == {
@@ -65,7 +66,7 @@ def test_ctrl_c_between_two_files_does_not_mix_runs(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt), replacing_in(tmp_path) as scratch:
         for name in "abc":
             (scratch / name).write_text("new")
-    assert contents(tmp_path) == dict.fromkeys("abc", b"new")
+    assert [contents(tmp_path)[name] for name in "abc"] == [b"new"] * 3
 
 
 def test_a_folder_in_a_result_s_place_changes_nothing(tmp_path):
@@ -76,7 +77,8 @@ def test_a_folder_in_a_result_s_place_changes_nothing(tmp_path):
 
 
 def test_a_command_that_runs_out_of_room_names_the_folder(tmp_path):
-    (tmp_path / "report.html").write_text("old")
+    report("Replication").write(tmp_path)
+    before = contents(tmp_path)
     run = subprocess.run(
         [sys.executable, "-B", "-m", "inducta", "replicate", "bayes", "--out", tmp_path],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
@@ -85,4 +87,4 @@ def test_a_command_that_runs_out_of_room_names_the_folder(tmp_path):
     )
     assert run.returncode == 1 and "Traceback" not in run.stderr
     assert run.stderr.endswith(f"Error: {tmp_path}: File too large\n")
-    assert contents(tmp_path) == {"report.html": b"old"}
+    assert contents(tmp_path) == before

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from inducta import progress
 from inducta.errors import InputError, unknown
+from inducta.files import command, replacing
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,18 @@ def fetch(name: str) -> Path:
     import pooch
 
     source = SOURCES[name]
+    # A file of this name that is not the published one may be the user's, so the download goes beside it.
+    for kept in (_cache() / name, _cache() / source.sha256[:12] / name):
+        if not kept.exists():
+            break
+        if pooch.file_hash(kept) == source.sha256:
+            return kept
+    else:
+        raise InputError(f"{kept} is not the published file. Move it away, and that will be downloaded.")
     try:
-        with progress.bar(f"Fetching {name}"):
-            return Path(pooch.retrieve(source.url, f"sha256:{source.sha256}", name, _cache()))
+        with progress.bar(f"Fetching {name}"), command("download"), replacing(kept) as scratch:
+            pooch.retrieve(source.url, f"sha256:{source.sha256}", scratch.name, scratch.parent)
+        return kept
     except (OSError, ValueError) as error:
         raise InputError(
             f"{name} could not be downloaded from {source.url}: {error}\n"

@@ -99,7 +99,9 @@ def test_ids_stay_text(start_server, cli, tmp_path):
     assert inducta.read_trials(tmp_path / "trials.csv")["participant"].unique().tolist() == ODD_IDS
 
     bids = tmp_path / "deep" / "bids"
-    assert cli("experiment", "export", "--data", server.data, "--out", bids, "--bids").status == 0
+    assert (
+        cli("experiment", "export", "--data", server.data, "--out", bids, "--bids", "--keep-ids").status == 0
+    )
     people = pd.read_csv(bids / "participants.tsv", sep="\t", keep_default_na=False)
     assert people["participant"].tolist()[1:] == ODD_IDS[1:]
     expected = {bids / s / "beh" / f"{s}_task-braun2010_events.tsv" for s in people["participant_id"]}

@@ -72,11 +72,11 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     def full_disk(*arguments):
         raise OSError("No space left on device")
 
-    (tmp_path / "t.csv").write_text("old")
+    write_table(pd.DataFrame({"old": []}), tmp_path / "t.csv")
     monkeypatch.setattr(writing, "_lines", full_disk)
     with pytest.raises(OSError, match="No space"):
         write_table(pd.DataFrame({"a": [1]}), tmp_path / "t.csv")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text() for path in tmp_path.glob("[!.]*")] == ["old\n"]
 
 
 def test_csv_is_never_written_under_another_format_s_name(tmp_path):

@@ -12,6 +12,7 @@ from typing import Any
 import typer
 
 from inducta import __version__, progress
+from inducta.cli.results import guarded
 from inducta.errors import InputError
 from inducta.parallel import collect_rarely
 
@@ -56,8 +57,10 @@ def build() -> Any:
     for name in _MODULES:
         app.add_typer(import_module(f"inducta.cli.{name}").commands)
     root = typer.main.get_command(app)
-    for _, command in walk(root):  # Or a list of commands would cut each one's summary short.
-        command.short_help = command.help.partition("\n\n")[0]
+    for words, command in walk(root):
+        command.short_help = command.help.partition("\n\n")[0]  # Or a list of commands would cut it short.
+        if command.callback:
+            command.callback = guarded(words, command.callback)
     return root
 
 

@@ -8,6 +8,7 @@ from typer import Option
 
 from inducta import experiment
 from inducta.cli.options import TaskName
+from inducta.errors import InputError
 
 commands = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Run a task on people, in a browser.")
@@ -55,13 +56,26 @@ def export(
     data: Data,
     out: Annotated[Path, Option(metavar="FILE.csv", help="File for the table; with --bids, a folder.")],
     bids: Annotated[bool, Option("--bids", help="Write a BIDS data set of events files.")] = False,
+    id_key: Annotated[
+        Path | None,
+        Option(metavar="FILE.csv", help="Who each BIDS subject is; beside the folder by default."),
+    ] = None,
+    keep_ids: Annotated[bool, Option("--keep-ids", help="Name BIDS subjects by their own IDs.")] = False,
 ) -> None:
     """Write the trials collected so far. The server may be running."""
-    from inducta.learning.taskfile import attached_task
+    from inducta.experiment.bids import default_key
+    from inducta.learning.trials import attached_task
 
-    trials = (experiment.export_bids if bids else experiment.export)(data, out)
+    if bids:
+        trials = experiment.export_bids(data, out, id_key=id_key, keep_ids=keep_ids)
+    elif id_key or keep_ids:
+        raise InputError("--id-key and --keep-ids go with --bids. The table always holds the IDs.")
+    else:
+        trials = experiment.export(data, out)
     statuses = trials.drop_duplicates("run")["run_status"].value_counts()
     runs = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
     print(f"Wrote {len(trials):,} trials to {out}. Runs: {runs or 'none'}.")
+    if bids and not keep_ids:
+        print(f"Who each subject is stands in {id_key or default_key(out)}. Do not share that file.")
     if (task := attached_task(trials)) and task.name != "braun2010":
         print(f"The task is {task.name!r}. Give its file to `analyze` and `fit` with --task.")

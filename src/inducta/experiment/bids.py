@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from inducta import __version__
-from inducta.experiment.exporting import trial_table
+from inducta.errors import InputError, listing
+from inducta.experiment.exporting import KIND, study_mark, trial_table
 from inducta.experiment.store import reading, stored_task
-from inducta.files import PathLike, replacing_in
+from inducta.files import PathLike, check_folder, command, replacing, replacing_in
 from inducta.tables import write_table
 
 _EVENTS = {
@@ -26,42 +27,114 @@ _EVENTS = {
     "correct": {"Description": "Whether the response was right.", "Levels": {"0": "wrong", "1": "right"}},
     "correct_response": {"Description": "The right response."},
     "block_status": {"Description": "How the block ended: complete, capped, abandoned, or still running."},
+    "run_status": {"Description": "How the run ended: complete, abandoned, or still running."},
     "device": {"Description": "What the answer came from: keypad, keyboard, mouse, touch or pen."},
     "visible_cue": {"Description": "1 if a tick or cross was shown with the tone."},
     "interrupted": {"Description": "1 if the page was reloaded or hidden during the trial."},
 }
+_IDS = {"participant": {"Description": "The ID as it was given."}}
 _PARTICIPANTS = {
-    "participant": {"Description": "The ID as it was given."},
     "group": _EVENTS["group"],
-    "run_status": {"Description": "How the run ended: complete, abandoned, or still running."},
+    "run_status": _EVENTS["run_status"],
     "seed": {"Description": "The seed of the run's stimuli and drawn mappings."},
 }
+_KEY = ["participant_id", "participant", "prolific_study", "prolific_session"]
+_RUNS = """
+SELECT participant, "group", status AS run_status, seed, prolific_study, prolific_session
+FROM runs ORDER BY run
+"""
 
 
-def export_bids(data: PathLike, out: PathLike) -> pd.DataFrame:
-    """Write each participant's events file, and the files that describe them; return the trial table."""
+def export_bids(
+    data: PathLike, out: PathLike, *, id_key: PathLike | None = None, keep_ids: bool = False
+) -> pd.DataFrame:
+    """Write a BIDS data set that holds no recruitment IDs or clock times; return the trial table.
+
+    Parameters
+    ----------
+    data
+        The experiment's data folder.
+    out
+        The folder to share. It is new, or holds an earlier export of the same study.
+    id_key
+        A file outside `out` that says who each subject is. By default it is beside `out`, as NAME-key.csv.
+    keep_ids
+        Name the subjects by their IDs, and list those in participants.tsv. No key is then written.
+    """
+    out, key = Path(out), Path(id_key or default_key(out))
+    _check_apart(Path(data), out, key)
+    if keep_ids and id_key:
+        raise InputError("With the IDs kept there is no key. Give --keep-ids or --id-key, not both.")
     with reading(data) as store:
-        task, trials = stored_task(store), trial_table(store)
-        everyone = [row["participant"] for row in store.execute("SELECT participant FROM runs ORDER BY run")]
-    subjects, stem = subject_names(everyone), f"task-{_label(task.name) or 'learning'}"
-    trials = trials.assign(participant_id=trials["participant"].map(subjects))
+        task, trials, study = stored_task(store), trial_table(store), study_mark(store)
+        runs = pd.read_sql(_RUNS, store)
+    ids = runs["participant"].tolist()
+    subjects = subject_names(ids) if keep_ids else {name: f"sub-{n:03}" for n, name in enumerate(ids, 1)}
+    runs.insert(0, "participant_id", runs["participant"].map(subjects))
+
+    stem = f"task-{_label(task.name) or 'learning'}"
     events = trials.assign(duration=trials["rt"], response_time=trials["rt"])[[*_EVENTS]]
+    tables = {
+        f"{subject}/beh/{subject}_{stem}_events.tsv": rows
+        for subject, rows in events.groupby(trials["participant"].map(subjects))
+    }
+    _check_no_strangers(out, tables)
+    described = (_IDS if keep_ids else {}) | _PARTICIPANTS
+    began = runs["participant"].isin(trials["participant"].unique())
+    tables["participants.tsv"] = runs.loc[began, ["participant_id", *described]]
+    sidecars = {"participants.json": described, f"{stem}_events.json": {"TaskName": task.name, **_EVENTS}}
+
+    named_study = f"{'ids' if keep_ids else 'numbers'} {study}"
+    check_folder(out, "BIDS export", [*tables, *sidecars], study=named_study)
+    if not keep_ids:
+        with command(f"{KIND} --id-key"), replacing(key, study=study) as scratch:
+            write_table(runs[_KEY], scratch)
+            scratch.chmod(0o600)
+    with replacing_in(out, "BIDS export", study=named_study) as folder:
+        for name, table in tables.items():
+            write_table(table, folder / name)
+        for name, values in sidecars.items():
+            _write_json(values, folder / name)
+    _describe(out / "dataset_description.json", task.name)
+    return trials
+
+
+def default_key(out: PathLike) -> Path:
+    """Where the key goes unless the user says: beside the folder."""
+    folder = Path(out).resolve()
+    return folder.parent / f"{folder.name}-key.csv"
+
+
+def _check_apart(data: Path, out: Path, key: Path) -> None:
+    for private, what in ((data, "The data folder"), (key, "The key")):
+        if private.resolve().is_relative_to(out.resolve()):
+            raise InputError(
+                f"{what}, {private}, holds the participants' IDs, so it cannot be in {out}, which is made to "
+                "be shared. Choose another place."
+            )
+
+
+def _check_no_strangers(out: Path, events_files: Iterable[str]) -> None:
+    """Each subject in the folder must have an events file that this export is about to renew."""
+    ours = {name.partition("/")[0] for name in events_files if (out / name).exists()}
+    if strangers := sorted({folder.name for folder in out.glob("sub-*")} - ours):
+        raise InputError(
+            f"{out} holds another study, or other names for its participants: {listing(strangers, 5)}. "
+            "Choose a new folder for this export."
+        )
+
+
+def _describe(path: Path, name: str) -> None:
+    """Written once and then left alone, since people add authors and a licence to it."""
     description = {
-        "Name": task.name,
+        "Name": name,
         "BIDSVersion": "1.10.0",
         "DatasetType": "raw",
         "GeneratedBy": [{"Name": "Inducta", "Version": __version__}],
     }
-    with replacing_in(out) as folder:
-        for subject, rows in events.groupby(trials["participant_id"]):
-            write_table(rows, folder / str(subject) / "beh" / f"{subject}_{stem}_events.tsv")
-        people = trials.drop_duplicates("run")[["participant_id", *_PARTICIPANTS]]
-        write_table(people, folder / "participants.tsv")
-        _write_json(_PARTICIPANTS, folder / "participants.json")
-        _write_json({"TaskName": task.name, **_EVENTS}, folder / f"{stem}_events.json")
-        if not (Path(out) / "dataset_description.json").exists():  # People add authors and a licence to it.
-            _write_json(description, folder / "dataset_description.json")
-    return trials.drop(columns="participant_id")
+    if not path.exists():
+        with replacing(path) as scratch:
+            _write_json(description, scratch)
 
 
 def subject_names(participants: Iterable[str]) -> dict[str, str]:

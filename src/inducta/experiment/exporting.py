@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,9 +10,11 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.experiment.store import FILE_NAME, reading, stored_task
-from inducta.files import PathLike
-from inducta.learning.taskfile import attach_task
+from inducta.files import PathLike, command, replacing
+from inducta.learning.trials import attach_task
 from inducta.tables import write_table
+
+KIND = "inducta experiment export"
 
 _TRIALS = """
 SELECT participant, "group", block, mapping, trial, stimulus, response, correct, correct_response, rt,
@@ -33,12 +36,19 @@ def export(data: PathLike, out: PathLike | None = None) -> pd.DataFrame:
     remembers the task, so `analyze` and `fit` need not be given it.
     """
     with reading(data) as store:
-        trials = trial_table(store)
+        trials, study = trial_table(store), study_mark(store)
     if out is not None:
         if Path(out).resolve().name.startswith(FILE_NAME):
             raise InputError(f"{out} is named like the experiment's own store; choose another name.")
-        write_table(trials, out)
+        with command(KIND), replacing(out, study=study) as scratch:
+            write_table(trials, scratch)
     return trials
+
+
+def study_mark(store: sqlite3.Connection) -> str:
+    """A text that tells studies apart and only grows as people join. No ID or time can be had from it."""
+    starts = store.execute("SELECT started FROM runs ORDER BY run")
+    return "runs " + "".join(f"{zlib.crc32(repr(started).encode()) % 2**20:05x}" for (started,) in starts)
 
 
 def trial_table(store: sqlite3.Connection, runs: Sequence[int] | None = None) -> pd.DataFrame:

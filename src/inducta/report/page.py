@@ -56,11 +56,15 @@ class Section:
 
 @dataclass
 class Report:
-    """A titled list of sections, with the settings (the seed among them) that produced it."""
+    """A titled list of sections, with the settings (the seed among them) that produced it.
+
+    In a folder it replaces only a report of the same `kind`, which is the title unless it is given.
+    """
 
     title: str
     settings: Mapping[str, object] = field(default_factory=dict)
     sections: list[Section] = field(default_factory=list)
+    kind: str = ""
 
     def section(self, title: str) -> Section:
         self.sections.append(Section(title))
@@ -83,7 +87,7 @@ class Report:
     def write(self, folder: PathLike) -> Path:
         """Write report.html, the figures and the tables into `folder`; return the page's path."""
         drawings = self._drawings()
-        with replacing_in(folder, self.title) as scratch:
+        with replacing_in(folder, self.kind or self.title) as scratch:
             for name, svg in drawings.items():
                 (scratch / f"{name}.svg").write_bytes(svg)
             for name, table in self.tables.items():

@@ -40,6 +40,7 @@ def replicate(
     report = Report(
         f"Replication: {STUDIES[names[0]]}" if study else "Replications of Bayesian models of cognition",
         {"studies": ", ".join(names), "runs": runs or "each study's default", "seed": seed},
+        kind="Replication",
     )
     for name in names:
         with progress.bar(STUDIES[name]):

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from inducta import progress
 from inducta.errors import InputError
 from inducta.files import PathLike, replacing
+from inducta.record import KEY_COLUMN
 from inducta.tables.cells import TEXT, Column, texts
 
 _CELLS_AT_ONCE = 500_000
@@ -28,16 +29,16 @@ _NEEDS_QUOTES = {",": re.compile(r'[",;\t\r\n]'), "\t": re.compile(r'["\t\r\n]|[
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     """Write a frame, without its index, as CSV; or as TSV or gzipped, if the name ends so.
 
-    The file appears whole or not at all. Text that a spreadsheet would run as a formula is given a leading
-    apostrophe, which `read_table` takes off.
+    The file appears whole or not at all. It replaces only an unchanged file that was written in the same way.
+    Text that a spreadsheet would run as a formula is given a leading apostrophe, which `read_table` takes
+    off.
     """
     name = Path(path).name.lower()
     ending = Path(name.removesuffix(".gz")).suffix
     if ending in (".xlsx", ".xls", ".ods", ".json", ".jsonl"):
         raise InputError(f"{path}: Tables are written as .csv or .tsv, with or without .gz.")
-    if Path(path).is_dir():
-        raise InputError(f"{path} is a folder; give the name of a file.")
     separator = "\t" if ending == ".tsv" else ","
+    frame = frame.loc[:, [not str(label).startswith(KEY_COLUMN) for label in frame.columns]]
     columns = _merged([_column(column, separator) for _, column in frame.items()], separator)
     step = _CELLS_AT_ONCE // max(len(columns), 1) + 1
     with (
