@@ -10,6 +10,7 @@ from inducta import files
 
 # The arguments that say where results go. Any other path is an input.
 _OUTPUTS = ("out", "plot", "history", "id_key")
+_EXPORT = "inducta experiment export"  # It checks for itself, since what it may replace depends on the study.
 
 # Where `--out` is a folder: the result's kind, and files that it always has. Writing checks every file again,
 # so these only bring a refusal forward.
@@ -48,13 +49,18 @@ def guarded(words: str, run: Callable[..., Any]) -> Callable[..., Any]:
             if isinstance(path, Path)
         ]
         with files.command(words, [path for name, path in given if name not in _OUTPUTS]):
-            for name, path in given:
-                if name == "out" and words in FOLDERS:
-                    kind, *names = FOLDERS[words]
-                    files.check_folder(path, kind, names)
-                elif name in _OUTPUTS and not path.is_dir():  # Some commands take a file or a folder.
-                    files.check_file(path)
+            if words != _EXPORT:
+                _check_outputs(words, {name: path for name, path in given if name in _OUTPUTS})
             run(**arguments)
         sys.stdout.flush()  # A full disk is then reported like any other error.
 
     return checked
+
+
+def _check_outputs(words: str, outputs: dict[str, Path]) -> None:
+    for name, path in outputs.items():
+        if name == "out" and words in FOLDERS:
+            kind, *names = FOLDERS[words]
+            files.check_folder(path, kind, names)
+        elif not path.is_dir():  # The command may take a file or a folder.
+            files.check_file(path)
