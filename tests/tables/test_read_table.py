@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inducta.errors import InputError
-from inducta.tables import layout, read_table, reading
+from inducta.tables import formats, layout, read_table
 
 CLEAN = "name,value\nZoë,1.5\n0506,2000.25\n"
 RECORDS = [{"name": "Zoë", "value": 1.5}, {"name": "0506", "value": 2000.25}]
@@ -143,7 +143,7 @@ def test_numbers_as_people_write_them(read, content, values):
         ("name,value,value\na,1,2", "could be any of"),
         ("name,value\n", "no rows"),
         ("", "empty"),
-        ('[{"value": 1},\n{"val', "Line 2 is not valid JSON"),
+        ('[{"value": 1},\n{"value" 2}]', "Line 2 is not valid JSON"),
         ("[" * 100_000, "nested too deeply"),
         (b"PK\x03\x04junk", "not a spreadsheet"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "ended before"),
@@ -180,7 +180,7 @@ def test_limits(read, monkeypatch):
     monkeypatch.setattr(layout, "MAX_CELLS", 100)
     with pytest.raises(InputError, match="too many"):
         read(CLEAN * 10)
-    monkeypatch.setattr(reading, "MAX_BYTES", 10)
+    monkeypatch.setattr(formats, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read(CLEAN)
 

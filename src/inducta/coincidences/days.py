@@ -27,8 +27,9 @@ from inducta.coincidences.families import (
 )
 from inducta.coincidences.spellings import WEEKDAYS, Date, is_date, read_dates
 from inducta.errors import InputError, unknown
-from inducta.files import PathLike, decode
+from inducta.files import PathLike
 from inducta.tables import MISSING, Table, read_table
+from inducta.tables.text import decode
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -3,6 +3,7 @@
 That is what counts in a folder of a thousand small files.
 """
 
+import datetime
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -74,3 +75,20 @@ def plain(text: str) -> str:
     if text.isascii() and not text.endswith("0"):
         return text
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unicodedata.normalize("NFC", text).replace("−", "-"))
+
+
+def cell_text(value: object) -> str:
+    """A value as it would be typed: whole numbers without a point, and dates in ISO form."""
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e16 else str(value)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    text = str(value)
+    return text if text == " " else text.strip()  # One space is the space bar.
+
+
+def column_text(column: pd.Series) -> pd.api.extensions.ExtensionArray:
+    """A frame's column as it would be typed."""
+    nested = column.dtype == object and any(isinstance(value, list | dict | np.ndarray) for value in column)
+    codes, values = pd.factorize(column.map(str, na_action="ignore") if nested else column)
+    return pd.array([*map(cell_text, values.tolist()), ""], dtype="str").take(np.asarray(codes))

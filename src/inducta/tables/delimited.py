@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -11,59 +12,96 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from inducta.errors import InputError
-from inducta.tables.cells import TEXT, Column, texts
-from inducta.tables.layout import CONVINCING, HEAD_ROWS, Cells, check_size, find_header, fold
+from inducta.tables.cells import TEXT, Column, among, distinct, repeated, texts
+from inducta.tables.header import CONVINCING, HEAD_ROWS, NUMBER, Header, Rows, find_header, fold
+from inducta.tables.layout import Cells, check_size, is_header, too_long
 
 _HEAD_CHARACTERS = 1_000_000
 _BLOCK_BYTES = 8_000_000
 _LAST_LINE = "\x1e"  # Appended to the text. If it does not come back as a row, a quote was left open.
 
 
-def read_delimited(text: str, expect: set[str]) -> Cells:
-    head = text[:_HEAD_CHARACTERS]
-    stated = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head, re.IGNORECASE)
-    layouts = {}
-    for mark in stated[1] if stated else ",\t;| ":
-        layouts[mark] = _layout(head, mark, expect)
-        if layouts[mark][0][0] >= CONVINCING:
-            break
-    separator = max(layouts, key=lambda mark: layouts[mark][0])
-    _, header, header_row, start = layouts[separator]
-    if not header:
+@dataclass(frozen=True)
+class Layout:
+    """How a text reads under one separator, and where its data start. It is `parted` into even columns."""
+
+    separator: str
+    header: Header
+    offset: int = 0
+    parted: bool = False
+    merit: tuple[float, ...] = ()
+
+
+def read_delimited(text: str, expect: set[str], header: bool = True) -> Cells:
+    layout = best_layout(text, expect, header)
+    separator, found = layout.separator, layout.header
+    if not found.names:
         raise InputError("No row of column names was found.")
-    body = text[start:]
+    body = text[layout.offset :]
     if separator == " ":
         body = re.sub(r'("[^"\n]*")|^ +| +(?= |\r?$)', r"\1", body, flags=re.MULTILINE)
-    check_size(body.count("\n") or body.count("\r"), len(header))
+    check_size(body.count("\n") or body.count("\r"), len(found.names))
     guarded = "'" in text and re.search(r"'\s*[-=+@]", text) is not None
-    return Cells(header, *_parse(body, separator, len(header), header_row + 1), separator, guarded)
+    columns, rows = _parse(body, separator, found.names, found.start + 1)
+    return Cells(found.names, columns, rows, separator, guarded, found.present, found.titles)
 
 
-def _layout(head: str, separator: str, expect: set[str]) -> tuple[tuple[float, ...], list[str], int, int]:
-    """How well a separator fits; and the header under it, its row number and where the next row starts."""
+def best_layout(text: str, expect: set[str], header: bool = True) -> Layout:
+    head = text[:_HEAD_CHARACTERS]
+    stated = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head, re.IGNORECASE)
+    layouts = []
+    for mark in stated[1] if stated else ",\t;| ":
+        layouts.append(_layout(head, mark, expect, header))
+        if layouts[-1].header.known >= CONVINCING:
+            break
+    return max(layouts, key=lambda layout: layout.merit)
+
+
+def _layout(head: str, separator: str, expect: set[str], header: bool) -> Layout:
     stream = io.StringIO(head, newline="")
-    rows, ends = [], []
+    lines = (line.rstrip(" \r\n") for line in stream) if separator == " " else stream
+    rows, ends = [], [0]
     try:
-        for row in islice(csv.reader(stream, delimiter=separator, skipinitialspace=True), HEAD_ROWS):
+        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEAD_ROWS):
             rows.append([] if row and row[0].lower().startswith("sep=") else row)
             ends.append(stream.tell())
     except csv.Error:
         pass  # The rows so far are enough to judge by, and `_parse` names the fault.
-    if not rows:
-        return (-1,), [], 0, 0
-    place, known = find_header(rows, expect)
-    header = rows[place]
-    under = [row for row in rows[place + 1 :] if row]
-    fitting = [len(row) >= len(header) and not any(row[len(header) :]) for row in under]
+    found = find_header(rows, expect, header)
+    if not found.names:
+        return Layout(separator, found)
+    under, offset = [row for row in rows[found.start :] if row], ends[found.start]
+    if _has_row_names(under, len(found.names), separator, quoted=head.startswith('"', offset)):
+        found = replace(found, names=["", *found.names])
+    width = len(found.names)
+    fitting = [len(row) >= width and not any(row[width:]) for row in under]
     agreeing = sum(fitting) / len(fitting) if fitting else 1
-    named = 2 * sum(fold(cell).isdigit() for cell in header) < len(header)
-    parted = len(header) > 1 and agreeing > 0.5
-    merit = (known, separator != " ", named, parted, -place if known else 0, agreeing, len(header))
-    return merit, header, place + 1, ends[place]
+    named = 2 * sum(fold(cell).isdigit() for cell in found.names) < width
+    parted = width > 1 and agreeing > 0.5
+    # Without a header, the mark that is least likely to be part of a cell is the separator.
+    # But one line over "1,5" or "3 May" is the header of one column, and no title.
+    headless = parted and not found.present and not (found.titles and separator in " ,")
+    rarity = " ,|;\t".find(separator) + 1 if headless else 0
+    early = -found.start if found.known else 0
+    merit = (found.known, rarity, separator != " ", named, parted, early, agreeing, width)
+    return Layout(separator, found, offset, parted, merit)
 
 
-def _parse(text: str, separator: str, width: int, first_row: int) -> tuple[list[Column], np.ndarray]:
-    """The trimmed cells and row numbers. Short rows are padded; long ones may only lose empty cells."""
+def _has_row_names(rows: Rows, width: int, separator: str, quoted: bool) -> bool:
+    """Whether each row starts with a name for which the header has no cell, as from R's `write.table`.
+
+    Between commas the extra cell could come from a decimal comma, so more is asked of the names.
+    """
+    if {len(row) for row in rows} != {width + 1} or not any(row[-1] for row in rows):
+        return False
+    names = {row[0] for row in rows}
+    signs = (quoted, all(map(str.isdecimal, names)))
+    return len(names) == len(rows) and (all(signs) if separator == "," else any(signs))
+
+
+def _parse(text: str, separator: str, header: list[str], first_row: int) -> tuple[list[Column], np.ndarray]:
+    """The trimmed cells and row numbers. Short rows are padded; long ones need a longer header."""
+    width = len(header)
     uneven: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -98,27 +136,44 @@ def _parse(text: str, separator: str, width: int, first_row: int) -> tuple[list[
     late_quotes = '"' in text and f'{separator} "' in text
     for place, column in enumerate(columns):
         column = pc.replace_substring_regex(column, r'^ +"(.*)" *$', r"\1") if late_quotes else column
-        columns[place] = pc.utf8_trim_whitespace(column[:-1])
+        columns[place] = _trimmed(column[:-1], text)
     if not uneven:
         return columns, rows[:-1]
-    evened = zip(*(_even(line, separator, width, row) for row, line in uneven.items()), strict=True)
+    evened = _evened(uneven, separator, header)
+    columns += [pa.chunked_array([repeated("", len(columns[0]))])] * (len(evened) - width)
     aside = np.array(list(uneven))
     order = np.argsort(np.r_[np.delete(rows, aside - first_row)[:-1], aside], kind="stable")
-    joined = (
-        pa.chunked_array([*column.chunks, texts(more)]) for column, more in zip(columns, evened, strict=True)
-    )
+    joined = (pa.chunked_array([*column.chunks, more]) for column, more in zip(columns, evened, strict=True))
     return [column.take(order) for column in joined], rows[:-1]
 
 
-def _even(line: str, separator: str, width: int, row: int) -> list[str]:
-    try:
-        [cells] = csv.reader([line], delimiter=separator, skipinitialspace=True)
-    except csv.Error as error:
-        raise InputError(f"Row {row} cannot be read: {error}.") from None
-    cells = [cell.strip() for cell in cells]
-    if any(cells[width:]):
-        raise InputError(
-            f"Row {row} has {len(cells)} cells, but the header has {width}. "
-            f"A cell that holds {separator!r}, as a decimal mark for example, needs quotation marks."
-        )
-    return cells[:width] + [""] * (width - len(cells))
+def _trimmed(column: Column, text: str) -> Column:
+    """Cells without the spaces round them. A cell of one space is the space bar, unless it is padding.
+
+    It is padding where other cells are padded too, or are numbers, among which SPSS writes it for none.
+    """
+    trimmed = pc.utf8_trim_whitespace(column)
+    if trimmed.equals(column) or not (spaces := among(column, " ")).any():
+        return trimmed
+    others = set(distinct(column)) - {"", " "}
+    padding = others and (all(map(NUMBER.fullmatch, others)) or any(cell[0] == " " for cell in others))
+    return trimmed if padding and '" "' not in text else pc.if_else(spaces, column, trimmed)
+
+
+def _evened(lines: dict[int, str], separator: str, header: list[str]) -> list[Column]:
+    """The columns of rows that have another number of cells than the header."""
+    width, rows = len(header), []
+    for row, line in lines.items():
+        try:
+            [written] = csv.reader([line], delimiter=separator, skipinitialspace=f'{separator} "' in line)
+        except csv.Error as error:
+            raise InputError(f"Row {row} cannot be read: {error}.") from None
+        if len(written) > width and any(map(str.strip, written[width:])):
+            if not is_header(written, header):
+                raise too_long(row, len(written), width, separator)
+            width = len(written)
+        rows.append(written[:width])
+    check_size(len(rows), width)
+    text = "".join(lines.values())
+    columns = (texts(row[place] if place < len(row) else "" for row in rows) for place in range(width))
+    return [_trimmed(column, text) for column in columns]

@@ -1,10 +1,9 @@
-"""Finding the table among a file's cells: its header, and the rows that are not data."""
+"""Finding the tables among a file's cells, and the rows that are not data."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,9 @@ import pyarrow as pa
 
 from inducta.errors import InputError
 from inducta.tables.cells import Column, among, any_filled, for_pandas
+from inducta.tables.header import NUMBER, fold
+from inducta.tables.omissions import LeftOut
 
-HEAD_ROWS = 60
-CONVINCING = 3  # With so many expected names in a row, the search for the header can stop.
 MAX_CELLS = 300_000_000
 MAX_COLUMNS = 20_000
 _FOOTER_ROWS = 10
@@ -29,11 +28,16 @@ _REMARK = re.compile(
 )
 
 
-@dataclass
+class NotATableError(InputError):
+    """A file is of a kind that holds no table, such as a picture."""
+
+
+@dataclass(frozen=True)
 class Cells:
     """A header and the columns of text under it, with each row's number.
 
-    A text file has a `separator`, and is `guarded` if `write_table` may have put apostrophes in it.
+    A text file has a `separator`, and is `guarded` if `write_table` may have put apostrophes in it. The
+    other fields are those of a `Table`.
     """
 
     header: Sequence[str]
@@ -41,18 +45,10 @@ class Cells:
     rows: np.ndarray
     separator: str = ""
     guarded: bool = False
-
-
-@lru_cache(4096)
-def fold(name: str) -> str:
-    """A name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
-
-
-@lru_cache(4096)
-def bare(name: str) -> str:
-    """A folded name without a unit in brackets, as in "RT (ms)"."""
-    return fold(re.sub(r"[(\[][^()\[\]]*[)\]]\s*$", "", name))
+    has_header: bool = True
+    left_out: tuple[LeftOut, ...] = ()
+    part: str = ""
+    part_kind: str = ""
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -63,64 +59,107 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
-def find_header(rows: Sequence[Sequence[str]], expect: set[str]) -> tuple[int, int]:
-    """Which of the first rows is the header, and how many of the expected (folded) names it has.
-
-    It is the first row with the most expected names. Among equals, it is the first whose cells are many,
-    different and not numbers.
-    """
-    filled = [list(filter(None, map(str.strip, row))) for row in rows[:HEAD_ROWS]]
-    widest = max(map(len, filled), default=0)
-
-    def merit(cells: list[str]) -> tuple[bool, int, bool, bool]:
-        names = {cell for cell in cells if re.search(r"[^\W\d_]", cell)}
-        wide = 2 * len(cells) > widest
-        known = len(expect & {*map(fold, names), *map(bare, names)})
-        return ((wide and known > 0) or known > 1, known, wide and 2 * len(names) > len(cells), wide)
-
-    merits = []
-    for cells in filled:
-        merits.append(merit(cells))
-        if merits[-1][1] >= CONVINCING and all(merits[-1]):
-            break
-    best = max(range(len(merits)), key=merits.__getitem__, default=0)
-    return best, merits[best][1] if merits else 0
+def too_long(row: int, cells: int, width: int, separator: str) -> InputError:
+    return InputError(
+        f"Row {row} has {cells} cells, but the header has {width}. "
+        f"A cell that holds {separator!r}, as a decimal mark for example, needs quotation marks."
+    )
 
 
-def tidy(cells: Cells) -> tuple[pd.DataFrame, list[str]]:
-    """The named columns without empty rows, repeated headers and footers, and notes on what was left out."""
-    header = [name.strip().lstrip("\ufeff") for name in cells.header]
+def is_header(row: Sequence[str], first: Sequence[str]) -> bool:
+    """Whether a row has mostly the names of the `first` header, and no numbers."""
+    cells = list(filter(None, row))
+    shared = set(map(fold, cells)) & set(map(fold, first))
+    return len(shared) > max(1, len(cells) / 2) and not any(map(NUMBER.fullmatch, cells))
+
+
+def stretches(cells: Cells) -> Iterator[Cells]:
+    """The rows under each different header, where files were joined. A repeated header is left out."""
+    header, start, left_out = _names(cells.header), 0, list(cells.left_out)
+    repeats: list[int] = []
+    for place, names in [*(_headers(header, cells.columns) if cells.has_header else ()), (None, [])]:
+        if place is not None and names == header:
+            repeats.append(place - start)
+            left_out.append(LeftOut("header", " ".join(names)[:40], int(cells.rows[place])))
+            continue
+        columns, rows = [column[start:place] for column in cells.columns], cells.rows[start:place]
+        if repeats:
+            kept = np.delete(np.arange(len(rows)), repeats)
+            columns, rows = [column.take(kept) for column in columns], rows[kept]
+        width = max(len(header), 0 if start else len(cells.header))
+        for count, column in enumerate(columns[width:] if cells.separator else (), width + 1):
+            if any_filled(column):
+                raise too_long(rows[among(column, "").argmin()], count, width, cells.separator)
+        yield replace(cells, header=header, columns=columns, rows=rows, left_out=tuple(left_out))
+        header, start, left_out, repeats = names, (place or 0) + 1, [], []
+
+
+def _names(row: Iterable[str]) -> list[str]:
+    """A header's cells, up to the last that has a name."""
+    names = [name.strip().lstrip("\ufeff").strip('"') for name in row]
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def _headers(header: list[str], columns: Sequence[Column]) -> list[tuple[int, list[str]]]:
+    """The places and names of the rows that are headers. Three columns are enough to find them by."""
+    names = [name for name in header if name]
+    if not names:
+        return []
+    spellings = (*names, *map(str.lower, names), *map(str.capitalize, names), f"\ufeff{names[0]}")
+    probes = {header.index(names[0]), len(header) // 2, len(header) - 1}
+    places = np.flatnonzero(np.any([among(columns[place], *spellings) for place in probes], axis=0))
+    if not len(places):
+        return []
+    suspects = [column.take(places) for column in columns]
+    named = np.sum([among(column, *spellings) for column in suspects], axis=0)
+    filled = np.sum([~among(column, "") for column in suspects], axis=0)
+    likely = 2 * named >= filled
+    rows = map(_names, zip(*(column.filter(likely).to_pylist() for column in suspects), strict=True))
+    found = zip(places[likely].tolist(), rows, strict=True)
+    return [(place, row) for place, row in found if row == header or is_header(row, header)]
+
+
+def tidy(cells: Cells) -> tuple[pd.DataFrame, tuple[LeftOut, ...]]:
+    """The named columns without empty rows and footers, and all that was left out."""
     body, rows = cells.columns, cells.rows
-    header += [""] * (len(body) - len(header))
     empty = np.ones(len(rows), dtype=bool)
-    repeated = np.full(len(rows), any(header))
-    for name, column in zip(header, body, strict=True):
+    for column in body:
         if empty.any():
-            empty &= among(column, "")
-        if name and repeated.any():
-            repeated &= among(column, name, f"\ufeff{name}")
-    if not (kept := ~(empty | repeated)).all():
-        mask = pa.array(kept)
-        body, rows = [column.filter(mask) for column in body], rows[kept]
-    footer = _footer(body, rows)
-    notes = [f"Row {row} ({text[:40]!r}) is a footer and was left out." for row, text in footer]
+            empty &= among(column, "", " ")
+    if empty.any():
+        mask = pa.array(~empty)
+        body, rows = [column.filter(mask) for column in body], rows[~empty]
+    footer = [LeftOut("footer", text[:40], row) for row, text in _footer(body, rows)]
     length = len(rows) - len(footer)
+    header = [*map(str.strip, cells.header), *[""] * (len(body) - len(cells.header))]
+    named = [
+        (name or f"column {place}", for_pandas(column[:length]))
+        for place, (name, column) in enumerate(zip(header, body, strict=True), 1)
+        if name or any_filled(column[:length])
+    ]
+    return framed(named, rows[:length]), (*cells.left_out, *footer)
 
+
+def framed(columns: Iterable[tuple[str, object]], rows: np.ndarray | pd.Index) -> pd.DataFrame:
+    """A frame in which the second column of one name is "name (2)"."""
     seen: Counter[str] = Counter()
-    columns = {}
-    for place, (name, column) in enumerate(zip(header, body, strict=True), 1):
-        if name or any_filled(column[:length]):
-            name = name or f"column {place}"
+    named = {}
+    for name, column in columns:
+        unique = name
+        while unique in named:
             seen[name] += 1
-            columns[name if seen[name] == 1 else f"{name} ({seen[name]})"] = for_pandas(column[:length])
-    return pd.DataFrame(columns, index=rows[:length], copy=False), notes
+            unique = f"{name} ({seen[name] + 1})"
+        named[unique] = column
+    return pd.DataFrame(named, index=rows, copy=False)
 
 
 def _footer(body: Sequence[Column], numbers: np.ndarray) -> list[tuple[int, str]]:
     """The closing rows that are a total or a remark, each with its first cell."""
     numbers = numbers[-_FOOTER_ROWS - 1 :]
     tail = (column[-_FOOTER_ROWS - 1 :].to_pylist() for column in body)
-    rows = [list(filter(None, row)) for row in zip(*tail, strict=True)]
+    rows = [list(filter(str.strip, row)) for row in zip(*tail, strict=True)]
     widest = max(map(len, rows), default=0)
     found: list[tuple[int, str]] = []
     for place in range(len(rows) - 1, 0, -1):

@@ -3,32 +3,36 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
 
 from inducta.errors import InputError
 from inducta.tables.cells import texts
+from inducta.tables.header import expected
 from inducta.tables.layout import Cells, check_size
+from inducta.tables.omissions import LeftOut
 
+Records = list[dict[str, Any]]
 _SPACE = re.compile(r"\s*")
+_COMMA = re.compile(r"\s*,?\s*")
+_NEXT_LIST = re.compile(r"\n(?=\[)|\Z")
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 #: How JSON starts, perhaps after comments.
-JSON_START = re.compile(r'(?:\s|(?://|#).*|/\*[\s\S]*?\*/)*+(\[\s*[\[\]{/]|\{\s*["}/])')
+JSON_START = re.compile(r'(?:\s|(?://|#).*|/\*[\s\S]*?\*/)*+(\[\s*([\[\]{/]|\Z)|\{\s*["}/])')
+EPRIME_START = "*** Header Start ***"
 
 
-def read_json(text: str) -> Cells:
-    """The objects in one JSON value or several in a row. Rows are numbered from the first object."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
-    records: list[dict[str, Any]] = []
-    text = text.rstrip()
-    start = place = len(text) - len(text.lstrip())
+def read_json(text: str, expect: set[str]) -> list[Cells]:
+    """The objects of each run. Rows are numbered through the file, from its first object."""
     try:
-        while place < len(text):
-            value, end = decoder.raw_decode(text, place)
-            records += _records(value, alone=place == start and end == len(text))
-            place = gap.end() if (gap := _SPACE.match(text, end)) else end
-        return _cells(records, range(1, len(records) + 1))
+        values = list(_values(text.rstrip()))
+        runs: list[tuple[Records, str | None]] = []
+        for value, cut in values:
+            *whole, last = list(_runs(value, expect, alone=len(values) == 1)) or [[]]
+            runs += [*((run, None) for run in whole), (last, cut)]
     except json.JSONDecodeError as error:
         if text.startswith(("//", "/*", "#"), error.pos):
             raise InputError(
@@ -37,24 +41,103 @@ def read_json(text: str) -> Cells:
         raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
     except RecursionError:
         raise InputError("The JSON is nested too deeply.") from None
+    check_size(sum(len(records) for records, _ in runs), 1)
+    parts, row = [], 1
+    for number, (records, cut) in enumerate(_gathered(runs), 1):
+        cells = record_cells(records, range(row, row + len(records)))
+        row += len(records)
+        left_out = () if cut is None else (LeftOut("cut-off", cut[:40], row),)
+        parts.append(replace(cells, left_out=left_out, part=str(number), part_kind="run"))
+    return parts
 
 
-def _records(value: Any, alone: bool = False) -> Iterator[dict[str, Any]]:
+def _gathered(runs: list[tuple[Records, str | None]]) -> Iterator[tuple[Records, str | None]]:
+    """The runs, of which single records in a row are one."""
+    for single, group in groupby(runs, key=lambda run: len(run[0]) <= 1):
+        if single:
+            members = list(group)
+            cuts = [cut for _, cut in members if cut is not None]
+            yield [record for records, _ in members for record in records], "".join(cuts) if cuts else None
+        else:
+            yield from group
+
+
+def _values(text: str) -> Iterator[tuple[Any, str | None]]:
+    """Each top-level value; and if it breaks off, the text of its unfinished record."""
+    place = _after(_SPACE, text, 0)
+    while place < len(text):
+        try:
+            (value, end), cut = _DECODER.raw_decode(text, place), None
+        except json.JSONDecodeError:
+            value, cut, end = _unfinished(text, place)
+        yield value, cut
+        place = _after(_SPACE, text, end)
+
+
+def _unfinished(text: str, place: int) -> tuple[list[Any], str, int]:
+    """The whole records of a list that is never closed, the rest of it, and where it ends.
+
+    OSWeb leaves such a list when someone drops out. In a joined file the next run's list follows it.
+    """
+    from pydantic_core import from_json
+
+    items: list[Any] = []
+    is_list = text[place] == "["
+    place = _after(_SPACE, text, place + is_list)
+    while place < len(text) and not (is_list and text[place] == "["):
+        try:
+            item, end = _DECODER.raw_decode(text, place)
+        except json.JSONDecodeError as error:
+            end = next(_NEXT_LIST.finditer(text, place)).start()
+            try:
+                from_json(text[place:end].rstrip(), allow_partial=True)
+            except ValueError:  # It is not merely cut short.
+                raise error from None
+            return items, text[place:end].strip(), end
+        items.append(item)
+        place = _after(_COMMA, text, end)
+    return items, "", place
+
+
+def _after(gap: re.Pattern[str], text: str, place: int) -> int:
+    return found.end() if (found := gap.match(text, place)) else place
+
+
+def _runs(value: Any, expect: set[str], alone: bool = False) -> Iterator[Records]:
+    """The lists of records in a value."""
     if isinstance(value, list):
-        for item in value:
-            yield from (item,) if isinstance(item, dict) else _records(item)
+        first = value[0] if value else None
+        if all(type(item) is dict for item in value) and not (first and _wrapped(first, expect)):
+            yield value
+        else:
+            yield from (run for item in value for run in _runs(item, expect))
         return
     if not isinstance(value, dict):
         raise InputError(f"JSON must hold objects, one for each row; it has {str(value)[:40]!r}.")
-    lists = {name: item for name, item in value.items() if isinstance(item, list)}
+    lists = {name: item for name, item in value.items() if type(item) is list}
+    if not lists:
+        yield [value]
+        return
     nested = [item for item in lists.values() if item and isinstance(item[0], dict)]
     shared = {name: item for name, item in value.items() if name not in lists}
-    if len(nested) == 1 and (alone or lists.keys() & {"data", "trials"}):  # {"id": 1, "trials": [{...}]}
-        yield from (shared | record for record in _records(nested[0]))
+    inner = _wrapped(value, expect)
+    if inner or (len(nested) == 1 and (alone or lists.keys() & {"data", "trials"})):
+        yield from ([shared | record for record in run] for run in _runs(inner or nested[0], expect))
     elif alone and len({len(item) for item in lists.values()}) == 1:  # A list for each column.
-        yield from (shared | dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True))
+        yield [shared | dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
     else:
-        yield value
+        yield [value]
+
+
+def _wrapped(record: Mapping[str, Any], expect: set[str]) -> list[Any]:
+    """A record's one list whose objects have more expected names than it, as in {"id": 1, "rows": [...]}."""
+    inner = [
+        items
+        for items in record.values()
+        if type(items) is list and items and type(items[-1]) is dict
+        if len(expected(list(items[-1]), expect)) > max(1, len(expected(list(record), expect)))
+    ]
+    return inner[0] if len(inner) == 1 else []
 
 
 def read_eprime_log(text: str) -> Cells:
@@ -81,10 +164,10 @@ def read_eprime_log(text: str) -> Cells:
                 levels.append(level)
         elif colon:
             fields[name] = value
-    return _cells([header | record for record in records], lines)
+    return record_cells([header | record for record in records], lines)
 
 
-def _cells(records: Sequence[Mapping[str, Any]], rows: Sequence[int]) -> Cells:
+def record_cells(records: Sequence[Mapping[str, Any]], rows: Sequence[int]) -> Cells:
     names = list(dict.fromkeys(chain.from_iterable(records)))
     check_size(len(records), len(names))
     columns = [texts(_text(record.get(name, "")) for record in records) for name in names]
@@ -92,4 +175,6 @@ def _cells(records: Sequence[Mapping[str, Any]], rows: Sequence[int]) -> Cells:
 
 
 def _text(value: Any) -> str:
-    return value.strip() if type(value) is str else json.dumps(value, ensure_ascii=False)
+    if type(value) is str:
+        return value if value == " " else value.strip()
+    return json.dumps(value, ensure_ascii=False)

@@ -11,7 +11,7 @@ import pandas as pd
 from inducta.errors import unknown
 from inducta.files import PathLike
 from inducta.tables.conditions import Where, conditions, meeting
-from inducta.tables.layout import fold
+from inducta.tables.header import fold
 from inducta.tables.numbers import parse
 from inducta.tables.reading import read_table
 from inducta.tables.table import Table

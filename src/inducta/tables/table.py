@@ -1,5 +1,6 @@
 """A table of text that knows where each row came from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from inducta.errors import InputError, unknown
+from inducta.errors import InputError, listing, unknown
 from inducta.tables.cells import TEXT, Column, among, any_contains, for_pandas
-from inducta.tables.layout import bare, fold
+from inducta.tables.header import bare, fold
 from inducta.tables.numbers import EITHER_WAY, MISSING, marks_shown, parse
+from inducta.tables.omissions import LeftOut
+
+_NUMBERED = re.compile(r"[(\[][^()\[\]]*\d\s*[)\]]\s*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +33,35 @@ class Table:
     separator
         What parted the cells, if the file was delimited text.
     notes
-        What was left out.
+        Sentences on what was left out and assumed.
+    left_out
+        What the file holds besides these rows. What belongs to no one part is listed with the first.
+    encoding
+        That of a text file, as Python names it; otherwise "".
+    has_header
+        If not, the columns are named by position: "1", "2", ...
+    part, part_kind
+        Which "sheet", JSON "run", MATLAB "variable" or "stretch" under one header this is, if the file has
+        several tables.
+    joined
+        If sheets or variables were joined: what was added to each one's row numbers, and its `label`.
     """
 
     frame: pd.DataFrame
     name: str
     separator: str = ""
     notes: Sequence[str] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    encoding: str = ""
+    has_header: bool = True
+    part: str = ""
+    part_kind: str = ""
+    joined: tuple[tuple[int, str], ...] = ()
+
+    @property
+    def label(self) -> str:
+        """The file and the part of it, for messages."""
+        return f"{self.name}, {self.part_kind} {self.part}" if self.part else self.name
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -50,11 +76,19 @@ class Table:
         for name in names:
             if not (alike := self._by_folded_name.get(fold(name))):
                 continue
+            numbered = [column for column in alike if _NUMBERED.search(column) and fold(column) != fold(name)]
+            if len(numbered) == len(alike) > 1:
+                raise self.error(
+                    None,
+                    f"The columns {listing(numbered, 3)} spread {name} over several columns. "
+                    "Save the table in long form, with one row for each trial.",
+                )
             found = (
-                [column for column in alike if column in (name, f"{name} (2)")]
+                [column for column in alike if column == name]
                 or [column for column in alike if fold(column) == fold(name) != ""]
                 or (alike if fold(name) else [])
             )
+            found += [column for column in numbered if found and column.startswith(f"{found[0]} (")]
             if any(not self.frame[other].equals(self.frame[found[0]]) for other in found[1:]):
                 raise self.error(None, f"{name!r} could be any of the columns {found}. Rename all but one.")
             if found:
@@ -72,9 +106,16 @@ class Table:
     def text(self, *names: str) -> pd.Series:
         """The cells of the column that `find` gives, which must exist."""
         column = self.find(*names)
+        if column is None and not self.has_header:
+            raise self.error(None, f"There is no column {names[0]!r}. {self.positions()}")
         if column is None:
             raise self.error(None, str(unknown("column", names[0], self.frame.columns)))
         return self.frame[column]
+
+    def positions(self) -> str:
+        """For a table without a header, a sentence on how to name its columns."""
+        first = ", ".join(f"{name}={cell[:20]}" for name, cell in self.frame.iloc[0, :20].items())
+        return f"The file has no header, so give a column by its position. The first row has {first}."
 
     def numbers(self, *names: str, allow_missing: bool = False) -> np.ndarray:
         """A column's finite numbers, with NaN for missing ones if they are allowed.
@@ -98,7 +139,10 @@ class Table:
 
     def error(self, row: int | None, cause: str) -> InputError:
         """The error that names this file, a row of it and a cause."""
-        return InputError(f"{self.name}: {cause}" if row is None else f"{self.name}, row {row}: {cause}")
+        if row is None:
+            return InputError(f"{self.label}: {cause}")
+        added, label = max((part for part in self.joined if part[0] < row), default=(0, self.label))
+        return InputError(f"{label}, row {row - added}: {cause}")
 
     def _plain_numbers(self, cells: Column) -> np.ndarray | None:
         """The numbers, at the speed of Arrow, if none calls for a second look."""
@@ -129,7 +173,7 @@ class Table:
                 possible = {reading[mark] or 0.0 for mark in marks}
             elif len(possible) > 1 and not marks and ("." in text) != (self.separator == ";"):
                 possible = {reading["." if "." in text else ","] or 0.0}
-            if len(possible) != 1 and text.lower() not in MISSING:
+            if len(possible) != 1 and text.strip().lower() not in MISSING:
                 either = " or ".join(f"{value:g}" for value in sorted(possible))
                 cause = (
                     f"could be {either}. Write it without a thousands mark" if either else "is not a number"

@@ -1,6 +1,5 @@
-"""Spreadsheets: xlsx, xls and ods."""
+"""Spreadsheets: xlsx, xlsm, xls and ods."""
 
-import datetime
 import io
 import re
 import zipfile
@@ -8,17 +7,18 @@ import zipfile
 import numpy as np
 
 from inducta.errors import InputError
-from inducta.tables.cells import texts
-from inducta.tables.layout import HEAD_ROWS, Cells, find_header
+from inducta.tables.cells import cell_text, texts
+from inducta.tables.header import HEAD_ROWS, find_header
+from inducta.tables.layout import Cells, NotATableError
 
 _MAX_SHEET_CELLS = 30_000_000
 
 
-def read_workbook(data: bytes, expect: set[str], limit: int) -> Cells:
-    """The sheet that has the most expected names. It may unpack to `limit` bytes."""
+def read_workbook(data: bytes, expect: set[str], header: bool, limit: int) -> list[Cells]:
+    """Each sheet that is not empty. The workbook may unpack to `limit` bytes."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    sheets = {}
+    sheets = []
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_archive(zipfile.ZipFile(io.BytesIO(data)), limit)
@@ -31,20 +31,18 @@ def read_workbook(data: bytes, expect: set[str], limit: int) -> Cells:
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
             if rows:
-                head = [list(map(cell_text, row)) for row in rows[:HEAD_ROWS]]
-                sheets[name] = (rows, *find_header(head, expect))
+                sheets.append(_sheet(name, rows, expect, header))
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"This is not a spreadsheet that can be read ({error}).") from None
-    if not sheets:
-        raise InputError("The workbook is empty.")
-    most = max(known for _, _, known in sheets.values())
-    best = [name for name, (_, _, known) in sheets.items() if known == most]
-    if most and len(best) > 1:
-        raise InputError(f"The sheets {', '.join(best)} each hold a table; save each in a file of its own.")
-    rows, place, _ = sheets[best[0]]
-    header, body = list(map(cell_text, rows[place])), rows[place + 1 :]
-    columns = [texts(cell_text(row[column]) for row in body) for column in range(len(header))]
-    return Cells(header, columns, np.arange(place + 2, len(rows) + 1))
+        raise NotATableError(f"This is not a spreadsheet that can be read ({error}).") from None
+    return sheets
+
+
+def _sheet(name: str, rows: list[list], expect: set[str], header: bool) -> Cells:
+    found = find_header([list(map(cell_text, row)) for row in rows[:HEAD_ROWS]], expect, header)
+    body = rows[found.start :]
+    columns = [texts(cell_text(row[column]) for row in body) for column in range(len(rows[0]))]
+    numbers = np.arange(found.start + 1, len(rows) + 1)
+    return Cells(found.names, columns, numbers, "", False, found.present, found.titles, name, "sheet")
 
 
 def _check_archive(archive: zipfile.ZipFile, limit: int) -> None:
@@ -87,12 +85,3 @@ def _ods_span(content: bytes) -> int:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def cell_text(value: object) -> str:
-    """A value as it would be typed: whole numbers without a point, and dates in ISO form."""
-    if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e16 else str(value)
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return str(value).strip()
