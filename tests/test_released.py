@@ -1,0 +1,83 @@
+"""What users stored with release 0.1 still opens."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import inducta
+from inducta import characters
+from inducta.experiment import export
+from inducta.experiment.messages import About, Press
+from inducta.experiment.sessions import Sessions
+from inducta.experiment.setup import Setup
+from inducta.experiment.store import reading, record_task, stored_task, writing
+
+
+@pytest.fixture(autouse=True)
+def stored(shared, tmp_path, monkeypatch):
+    """A copy that can be written to, as the working folder."""
+    copy = tmp_path / "stored"
+    shutil.copytree(shared.parent / "released" / "96d3c3a", copy)
+    for path in (copy, *copy.rglob("*")):
+        path.chmod(0o700)
+    monkeypatch.chdir(copy)
+    return copy
+
+
+def test_the_store_has_its_task_and_gives_the_same_export(stored):
+    with reading("study") as store:
+        assert stored_task(store).to_dict() == inducta.load_task("task.toml").to_dict()
+    export("study", "again.csv")
+    assert (stored / "again.csv").read_bytes() == (stored / "export.csv").read_bytes()
+    trials = inducta.read_trials("export.csv", task="task.toml")
+    last = trials.groupby("participant", observed=True)["block_status"].last()
+    assert last.to_dict() == {"001": "complete", "002": "running", "003": "abandoned"}
+    assert len(trials) == len(pd.read_csv("export.csv"))
+
+
+def test_the_running_participant_goes_on_at_the_same_trial():
+    with writing("study") as store:
+        study = Sessions(store, record_task(store, None, None), Setup("", "", False, 0, None), None)
+        key = study.readmit(About(participant="002"))["key"]
+        state = study.state(About(participant="002"), key)
+        assert (state["number"], state["stimulus"]) == (16, "stone")
+        details = {"rt": 0.5, "shown": 0.0, "device": "mouse", "visible_cue": False, "interrupted": False}
+        for number in range(16, 25):
+            press = Press(participant="002", number=number, nonce="n", response="j", **details)
+            state = study.press(press, key)
+        assert state["status"] == "complete"
+
+
+def test_a_fit_is_compared_and_gives_its_likelihoods_again(cli):
+    fits = pd.read_csv("fit/fits.csv", dtype={"participant": str})
+    assert cli("compare", "fit", "--out", "compared").status == 0
+    compared = pd.read_csv("compared/comparison.csv")
+    assert compared["log_likelihood"].tolist() == pytest.approx([fits["log_likelihood"].sum()])
+
+    trials = inducta.read_trials("trials.csv", task="task.toml")
+    for person in fits.itertuples():
+        rows = trials[trials["participant"] == person.participant]
+        values = {"alpha": person.alpha, "beta": person.beta, "carry": person.carry}
+        chances = inducta.predict("q-learning", rows, **values)["p_response"]
+        assert np.log(chances).sum() == pytest.approx(person.log_likelihood)
+
+
+def test_people_are_simulated_like_a_fit():
+    recovery = inducta.recover("q-learning", task="task.toml", like="fit", participants=4, starts=1, jobs=1)
+    true = recovery.table.loc[recovery.table["parameter"] == "beta", "true"]
+    fitted = pd.read_csv("fit/fits.csv")["beta"]
+    assert len(true) == 4 and all(np.isclose(value, fitted, rtol=0.01).any() for value in true)
+
+
+def test_parses_json_still_has_every_field_that_it_had(stored):
+    old = json.loads((stored / "parses.json").read_text())
+    ink = characters.render([np.array(stroke["path"]) for stroke in old["parses"][0]["strokes"]])
+    new = characters.parse(Image.fromarray(~ink), keep=1).to_dict()
+    assert new["format"] == old["format"]
+    (then, *_), (now,) = old["parses"], new["parses"]
+    assert then["n_strokes"] == now["n_strokes"]
+    assert then.keys() <= now.keys() and then["strokes"][0].keys() <= now["strokes"][0].keys()
