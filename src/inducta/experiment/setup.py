@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inducta.errors import InputError
-from inducta.files import PathLike, decode
+from inducta.files import PathLike
+from inducta.tables.text import decode
 
 MAX_WORDING_BYTES = 1_000_000
 
