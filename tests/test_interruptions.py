@@ -11,7 +11,7 @@ import pytest
 
 from inducta.errors import InputError
 from inducta.files import replacing, replacing_in
-from inducta.report import Report
+from inducta.report import Report, new_figure, save_figure
 
 
 def contents(folder):
@@ -74,6 +74,19 @@ def test_a_folder_in_a_result_s_place_changes_nothing(tmp_path):
     with pytest.raises(InputError, match="is a folder"):
         report("Analysis", "blocks", "ratios").write(tmp_path)
     assert contents(tmp_path) == {}
+
+
+@pytest.mark.parametrize("name", ["plot.pdf", "plot.png"])
+def test_a_plot_that_runs_out_of_room_names_the_file(tmp_path, name):
+    figure, _ = new_figure()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises(OSError, match=f"File too large.*{name}"):
+            save_figure(figure, tmp_path / name)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_command_that_runs_out_of_room_names_the_folder(tmp_path):

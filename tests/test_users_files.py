@@ -152,8 +152,8 @@ def test_a_link_is_followed_to_a_single_result_but_never_to_the_users_file(tmp_p
 
 
 def test_streams_and_empty_files_take_a_table(tmp_path, capfd):
-    (tmp_path / "empty.csv").touch()
-    for path in ("/dev/stdout", "/dev/null", "empty.csv"):
+    for path in ("/dev/stdout", "/dev/null", "empty.csv", "empty.csv"):
+        (tmp_path / "empty.csv").write_text("")
         write_table(pd.DataFrame({"a": [1], "inducta_key": ["x"]}), path)
     assert capfd.readouterr().out == (tmp_path / "empty.csv").read_text() == "a\n1\n"
 

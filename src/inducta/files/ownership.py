@@ -82,7 +82,7 @@ def replaceable(folder: Path, list_name: str, new: Listed, names: Iterable[str])
         known = last.checksums.get(name)
         if file.is_symlink() or not file.is_file():
             raise _must_stay(file, listed=False)
-        if known is None and not file.stat().st_size:  # such as `mktemp` makes, for others to fill
+        if not file.stat().st_size:  # as `mktemp` or the shell's > leaves it, for others to fill
             continue
         if known is None or (known and _checksum_once(file) not in known):
             raise _must_stay(file, listed=known is not None)

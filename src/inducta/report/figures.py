@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,8 +33,10 @@ def new_figure(
 
 def save_figure(figure: Figure, path: PathLike) -> None:
     """Write a figure in the format that the file's ending names."""
-    endings = figure.canvas.get_supported_filetypes()
-    if Path(path).suffix[1:].lower() not in endings:
+    ending = Path(path).suffix[1:].lower()
+    if ending not in figure.canvas.get_supported_filetypes():
         raise InputError(f"{path}: a figure's file must end in .png, .svg, .pdf or another picture format.")
+    picture = BytesIO()  # Matplotlib's PDF writer breaks down on a full disk.
+    figure.savefig(picture, format=ending, dpi=150)
     with replacing(path) as scratch:
-        figure.savefig(scratch, dpi=150)
+        scratch.write_bytes(picture.getvalue())
