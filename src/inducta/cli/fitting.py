@@ -63,7 +63,7 @@ def fit(
     from inducta.workflow.models import get_models
 
     models = get_models(model, options.numbers("--set", fixed), free or ())
-    data = _read(models, files, reading, task)
+    data, said = _read(models, files, reading, task)
     checkpoint = out / ".checkpoint"
     result = workflow.fit(
         models,
@@ -78,7 +78,8 @@ def fit(
         checkpoint=checkpoint,
     )
     for note in result.notes:
-        print(note, file=sys.stderr)
+        if note not in said:
+            print(note, file=sys.stderr)
     page = result.write(out)
     shutil.rmtree(checkpoint, ignore_errors=True)
     for caution in cautions(result):
@@ -94,15 +95,16 @@ def compare(
     by: By = None,
 ) -> None:
     """Compare models that were fitted to the same people in separate runs."""
-    from inducta.fitting.comparison import compare_scores
-    from inducta.fitting.reports import comparison_section
-    from inducta.report import Report
-    from inducta.workflow.analysis import read_scores
+    from inducta.workflow.comparing import comparison_report
 
-    scores = read_scores(fits, by)
-    comparison = compare_scores(scores)
-    page = Report("Model comparison", sections=[comparison_section(scores, comparison, by)]).write(out)
-    _show_comparison(comparison)
+    report = comparison_report(fits, by)
+    page = report.write(out)
+    if by:
+        for level, comparison in report.tables["comparison-by-level"].groupby(by, sort=False):
+            print(f"{by} {level}:")
+            _show_comparison(comparison)
+        print("Together:")
+    _show_comparison(report.tables["comparison"])
     print(f"Report: {page}")
 
 
@@ -115,7 +117,9 @@ def recover(
     files: Annotated[
         list[Path] | None, Argument(metavar="[FILE...]", help="Use these people's design, not the task's.")
     ] = None,
-    participants: Annotated[int, Option(help="People to simulate from each model.")] = 50,
+    participants: Annotated[
+        int | None, Option(help="People to simulate from each model; by default one for each in FILE, or 50.")
+    ] = None,
     like: Like = None,
     method: Method = "ml",
     fixed: options.Set = None,
@@ -131,9 +135,10 @@ def recover(
     from inducta.workflow.models import get_models
 
     models = get_models(model, options.numbers("--set", fixed), free or ())
+    _check_reading(models, reading)
     result = workflow.recover(
         models,
-        _read(models, files, reading, task) if files else None,
+        files or None,
         participants=participants,
         task=task,
         like=like,
@@ -142,11 +147,14 @@ def recover(
         seed=seed,
         jobs=jobs,
         cluster=cluster,
+        **reading,
     )
+    for note in [*(result.record.notes if result.record else ()), *result.simulated]:
+        print(note, file=sys.stderr)
     page = result.write(out)
     _show(result.parameters)
     if len(models) > 1:
-        _show(result.confusion)
+        _show(result.confusion[["simulated", "fitted", *result.criteria]])
     print(f"Report: {page}")
 
 
@@ -158,7 +166,10 @@ def power(
         list[int] | None, Option(metavar="N", help="A size to try; 4 to 100 by default. Repeatable.")
     ] = None,
     target: Annotated[float, Option(help="The power wanted.")] = 0.8,
-    alpha: Annotated[float, Option(help="Significance level of a facilitation test.")] = 0.05,
+    alpha: Annotated[float | None, Option(help="Significance level of a facilitation test; 0.05.")] = None,
+    spread: Annotated[
+        float | None, Option(help="How much one learner's people differ, as a share of the prior's SD; 0.5.")
+    ] = None,
     pool: Annotated[int | None, Option(help="People to simulate from each model.")] = None,
     like: Like = None,
     fixed: options.Set = None,
@@ -178,6 +189,7 @@ def power(
         participants=participants or None,
         target=target,
         alpha=alpha,
+        spread=spread,
         pool=pool,
         like=like,
         fixed=options.numbers("--set", fixed),
@@ -188,20 +200,32 @@ def power(
         cluster=cluster,
     )
     page = result.write(out)
-    print(result.success, f"Participants needed for a power of {target:g}:", sep="\n")
+    print(result.success, result.people, f"Participants needed for a power of {target:g}:", sep="\n")
     _show(result.needed)
     print(f"Report: {page}")
 
 
-def _read(models: list[Model], files: list[Path], reading: Reading, task: str | None) -> pd.DataFrame:
+def _read(
+    models: list[Model], files: list[Path], reading: Reading, task: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The data, and the notes that have been printed about them."""
+    from inducta.fitting.rowwise import RowModel
+    from inducta.learning.trials import record_of
+
+    _check_reading(models, reading)
+    if isinstance(models[0], RowModel):
+        return models[0].read(files, **reading), []
+    trials = read(files, reading, task)
+    return trials, record_of(trials).notes
+
+
+def _check_reading(models: list[Model], reading: Reading) -> None:
     from inducta.fitting.rowwise import RowModel
 
-    if not isinstance(models[0], RowModel):
-        return read(files, reading, task)
-    for name in reading.keys() - inspect.signature(models[0].read).parameters.keys():
-        option = "--" + name.replace("_", "-")
-        raise InputError(f"{option} is for learners' trials, and {models[0].name} is no learner.")
-    return models[0].read(files, **reading)
+    if isinstance(models[0], RowModel):
+        for name in reading.keys() - inspect.signature(models[0].read).parameters.keys():
+            option = "--" + name.replace("_", "-")
+            raise InputError(f"{option} is for learners' trials, and {models[0].name} is no learner.")
 
 
 def _show(table: pd.DataFrame) -> None:
@@ -209,7 +233,8 @@ def _show(table: pd.DataFrame) -> None:
 
 
 def _show_comparison(comparison: pd.DataFrame) -> None:
-    from inducta.fitting.comparison import CRITERIA, verdict
+    from inducta.fitting.comparison import judged_by, verdict
 
-    _show(comparison.filter(["model", "n_parameters", "log_likelihood", *CRITERIA, "protected_exceedance"]))
+    columns = ["model", "n_parameters", "log_likelihood", *judged_by(comparison), "protected_exceedance"]
+    _show(comparison.filter(columns))
     print(verdict(comparison))

@@ -1,5 +1,7 @@
 """From each person's scores under each model to a verdict on the models."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,18 @@ from inducta.fitting.selection import select
 CRITERIA = {"aic": -0.5, "bic": -0.5, "log_evidence": 1.0, "held_out": 1.0}
 TITLES = {"aic": "AIC", "bic": "BIC", "log_evidence": "log evidence", "held_out": "held-out log-likelihood"}
 DECISIVE = 0.95  # protected exceedance probability
+
+
+def usable_criteria(estimators: Iterable[str]) -> list[str]:
+    """The criteria that may judge fits by these methods. AIC and BIC need the maximum of the likelihood."""
+    at_maximum = set(estimators) <= {"ml", ""}
+    return [name for name in CRITERIA if at_maximum or name not in ("aic", "bic")]
+
+
+def judged_by(comparison: pd.DataFrame) -> list[str]:
+    """The criteria of a comparison that take part in its verdict."""
+    estimators = " ".join(comparison["estimator"]).split() if "estimator" in comparison else []
+    return [name for name in usable_criteria(estimators) if name in comparison]
 
 
 def by_person(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -52,8 +66,14 @@ def compare_scores(scores: pd.DataFrame, by: str | None = None) -> pd.DataFrame:
         }
     )
     basis = "log_evidence" if "log_evidence" in wide else "bic"
+    if basis not in usable_criteria(scores["estimator"]):
+        raise InputError(
+            "These fits have no evidence to compare, and BIC can stand in for it only under the method 'ml'. "
+            "Give each fit's folder, or its scores.csv."
+        )
+    estimators = scores.groupby("model")["estimator"].agg(lambda own: " ".join(own.unique()))
     evidence = CRITERIA[basis] * wide[basis]
-    table = table.assign(**select(evidence.to_numpy())._asdict(), selected_by=basis)
+    table = table.assign(**select(evidence.to_numpy())._asdict(), selected_by=basis, estimator=estimators)
     return table.astype({"omnibus_risk": float}).sort_values("frequency", ascending=False).reset_index()
 
 
@@ -71,6 +91,6 @@ def verdict(comparison: pd.DataFrame) -> str:
         f"estimated share of people {first['frequency']:.2f}."
     )
     totals = comparison.set_index("model")
-    leaders = {name: (sign * totals[name]).idxmax() for name, sign in CRITERIA.items() if name in totals}
+    leaders = {name: (CRITERIA[name] * totals[name]).idxmax() for name in judged_by(comparison)}
     others = [f"{TITLES[name]} favours {model}" for name, model in leaders.items() if model != first["model"]]
     return f"{text} Summed over people, {'; '.join(others) or 'every criterion agrees'}."

@@ -63,7 +63,13 @@ class Estimates:
     def notes(self) -> list[str]:
         """What the scorer assumed, and which parameters were left alone."""
         inert = [p for p in self.problem.model.parameters if p.free and p.name not in self.space.names]
-        unfitted = [f"{p.name} cannot matter in this design, so it was not fitted." for p in inert]
+        where = ", ".join(f"{by} {level}" for by, level in self.level.items())
+        unfitted = [
+            f"{p.name} cannot matter in this design, so it was not fitted."
+            if p.name in self.problem.scorer.inert
+            else f"{p.name} cannot matter in {where}, so it was not fitted there."
+            for p in inert
+        ]
         return [*self.problem.scorer.notes, *unfitted]
 
     @property
@@ -136,7 +142,7 @@ class Estimates:
         flags = {flag: [" ".join(names[row]) for row in marks] for flag, marks in self._flags().items()}
         values = dict(zip(self.problem.model.names, self.space.values(self.unit).T, strict=True))
         columns = {**self._criteria(), "status": [_status(outcome) for outcome in self.optima], **flags}
-        if taken := set(values) & {"participant", *self.keys, *columns}:
+        if taken := set(values) & {"participant", "estimator", "fingerprint", *self.keys, *columns}:
             raise InputError(
                 f"{self.label} cannot have a parameter named {taken.pop()!r}: a column has that name."
             )

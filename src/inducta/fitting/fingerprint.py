@@ -20,7 +20,7 @@ def usual_facts(table: pd.DataFrame) -> pd.DataFrame:
     feedback = "outcome" if "outcome" in table else "correct"
     if not {"block", "response", feedback} <= set(table.columns):
         return table.drop(columns=_NO_DATA, errors="ignore")
-    labels = table[["participant", "block"]].astype(str)
+    labels = table[["participant", "block"]].apply(lambda column: pd.factorize(column)[0])
     return table.filter(regex=f"^({_TRIAL_FACTS})$").assign(
         new_block=(labels != labels.shift()).any(axis=1),
         outcome=table[feedback].astype(float).where(table["response"].notna()),
@@ -33,24 +33,26 @@ def fingerprints(facts: pd.DataFrame, offsets: Sequence[int] | np.ndarray) -> li
     It depends neither on other people's rows, nor on the columns' order, nor on whether a number is held as
     text. A column that is empty for a person is as good as absent.
     """
-    columns = {str(name): _spelled(column) for name, column in facts.items()}
+    columns = {str(name): _hashed(column) for name, column in facts.items()}
     found = []
     for begin, end in pairwise(offsets):
         digest = sha256()
         for name in sorted(columns):
-            if any(cells := columns[name][begin:end]):
-                digest.update("\0".join([name, *cells, "\n"]).encode())
+            if (cells := columns[name][begin:end]).any():
+                digest.update(name.encode() + cells.tobytes())
         found.append(f"{VERSION}-{digest.hexdigest()[:16]}")
     return found
 
 
-def _spelled(column: pd.Series) -> list[str]:
-    """The cells as text, with one spelling for each number and none for a missing value."""
+def _hashed(column: pd.Series) -> np.ndarray:
+    """Eight bytes for each cell, which are zeros for a missing value."""
     codes, distinct = pd.factorize(column)
-    return np.array([*map(_spelling, distinct), ""], dtype=object)[codes].tolist()
+    hashes = b"".join(sha256(_spelling(value).encode()).digest()[:8] for value in distinct)
+    return np.frombuffer(hashes + bytes(8), np.uint64)[codes]
 
 
 def _spelling(value: str | float) -> str:
+    """One spelling for each number, to the digits that every file format keeps."""
     try:
         return f"{float(value) + 0.0:.6g}" if float(value) % 1 else str(int(float(value)))
     except (TypeError, ValueError):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 from pathlib import Path
@@ -16,9 +16,12 @@ from inducta.errors import InputError, unknown
 from inducta.files import PathLike
 from inducta.fitting import comparison, draws
 from inducta.fitting.estimates import GOALS, Estimates
-from inducta.fitting.model import Model
+from inducta.fitting.fingerprint import fingerprints
+from inducta.fitting.model import Model, Scorer
 from inducta.fitting.problem import Problem
 from inducta.fitting.runner import Runner, succeeded
+from inducta.fitting.stored import About
+from inducta.record import KEY_COLUMN, Record
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -28,33 +31,57 @@ if TYPE_CHECKING:
 
 MAX_STARTS = 2_000
 MAX_LEVELS = 50
+# The columns of the results, which that of a group or condition stands beside.
+_TAKEN = {"participant", "model", "status", "estimator", "fingerprint", "parameter", "estimate", KEY_COLUMN}
 
 
 @dataclass(frozen=True, repr=False)
 class Fit:
-    """Models fitted to people. `table` is ready at once; the rest is computed on first use."""
+    """Models fitted to people. `table` is ready at once; the rest is computed on first use.
+
+    Attributes
+    ----------
+    parts
+        One for each model and each group or condition.
+    settings
+        The options of the fit.
+    scorers
+        For each model's label, the model bound to all the data.
+    """
 
     parts: Sequence[Estimates]
     settings: dict[str, Any]
+    scorers: Mapping[str, Scorer]
 
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(part.model for part in self.parts))
 
+    @cached_property
+    def record(self) -> Record:
+        """What was read, assumed and left out, by the reader and by the models."""
+        return record_with_notes(self.scorers.values(), [note for part in self.parts for note in part.notes])
+
     @property
     def notes(self) -> list[str]:
-        """What was assumed."""
-        return list(dict.fromkeys(note for part in self.parts for note in part.notes))
+        """The findings of the `record`, as sentences."""
+        return self.record.notes
+
+    @property
+    def about(self) -> About:
+        """What fit.json holds."""
+        scorers = {label: scorer.settings for label, scorer in self.scorers.items()}
+        return About(self.settings, scorers, self.record)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each participant and model: the fit, its flags and the parameters."""
-        return _stack([part.table() for part in self.parts])
+        return self._marked(_stack([part.table() for part in self.parts]))
 
     @cached_property
     def scores(self) -> pd.DataFrame:
         """A row for each participant and model, with every criterion that `comparison` uses."""
-        return _stack([part.scores() for part in self.parts])
+        return self._marked(_stack([part.scores() for part in self.parts]))
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
@@ -108,6 +135,21 @@ class Fit:
 
         return write_fit(self, folder)
 
+    @cached_property
+    def _fingerprints(self) -> dict[tuple[str, str], str]:
+        return {
+            (label, person): mark
+            for label, scorer in self.scorers.items()
+            for person, mark in zip(
+                scorer.participants, fingerprints(scorer.facts(), scorer.offsets), strict=True
+            )
+        }
+
+    def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with what `compare` must know of each row: how it was fitted, and to what."""
+        marks = [self._fingerprints[pair] for pair in zip(table["model"], table["participant"], strict=True)]
+        return table.assign(estimator=self.settings["method"], fingerprint=marks)
+
     def _hierarchical(self) -> list[Estimates]:
         if not (parts := [part for part in self.parts if part.group]):
             raise InputError("Only a hierarchical fit of free parameters describes groups.")
@@ -144,9 +186,8 @@ def fit_models(
     parts = []
     for label, problem in problems.items():
         problem.prepare()
-        levels = [
-            Estimates(label, level, part, method, starts, runner) for level, part in _levels(problem, by)
-        ]
+        divided = _levels(problem, by, alike=method == "hierarchical")
+        levels = [Estimates(label, level, part, method, starts, runner) for level, part in divided]
         if not any(succeeded(part.optima).any() for part in levels):
             raise InputError(f"{label} could be fitted to no one: {levels[0].optima[0]}.")
         parts += levels
@@ -155,9 +196,15 @@ def fit_models(
         for part, other in permutations(smallest_first, 2):
             if part.level == other.level:
                 part.outdo(other)
-    return Fit(
-        parts, {"method": method, **({"by": by} if by else {}), "starts": starts or "as needed", "seed": seed}
-    )
+    settings = {"method": method, **({"by": by} if by else {}), "starts": starts or "as needed", "seed": seed}
+    return Fit(parts, settings, {label: problem.scorer for label, problem in problems.items()})
+
+
+def record_with_notes(scorers: Iterable[Scorer], notes: Iterable[str]) -> Record:
+    """The record of the data that these scorers share, with whichever of the notes it lacks."""
+    record = next((scorer.record for scorer in scorers if scorer.record), Record())
+    known = set(record.notes)
+    return record.assuming(*(note for note in notes if note not in known))
 
 
 def labelled(models: Sequence[Model]) -> dict[str, Model]:
@@ -179,22 +226,33 @@ def labelled(models: Sequence[Model]) -> dict[str, Model]:
     return found
 
 
-def _levels(problem: Problem, by: str | None) -> Iterator[tuple[dict[str, str], Problem]]:
-    """The problem of each value of a column: the people who have it, scored on the rows that have it."""
+def level_of_rows(table: pd.DataFrame, by: str) -> pd.Series:
+    """Each row's group or condition, as a fit's tables spell it; empty where there is none."""
+    return table[by].astype(str).fillna("")
+
+
+def _levels(problem: Problem, by: str | None, alike: bool) -> Iterator[tuple[dict[str, str], Problem]]:
+    """The problem of each value of a column: the people who have it, scored on the rows that have it.
+
+    A level fits only the parameters that can matter to its rows, unless all must be `alike`.
+    """
     if by is None:
         yield {}, problem
         return
     table = problem.scorer.table
-    if by not in table or by in ("participant", "model"):
-        raise unknown("column to fit by", by, table.columns.difference(["participant", "model"]))
-    column = table[by].astype(str).fillna("")
+    if by not in table:
+        raise unknown("column to fit by", by, table.columns.difference(list(_TAKEN)))
+    if by in _TAKEN:
+        raise InputError(f"A fit cannot be made by {by!r}, since its results have a column of that name.")
+    column = level_of_rows(table, by)
     if (blank := problem.used & (column == "").to_numpy()).any():
         raise InputError(f"The column {by!r} is blank for {table['participant'].iloc[blank.argmax()]}.")
     levels = sorted(column[problem.used].unique())
     if not 1 <= len(levels) <= MAX_LEVELS:
         raise InputError(f"The column {by!r} has {len(levels):,} values; a fit takes 1 to {MAX_LEVELS}.")
-    for level in levels:
-        part = Problem(problem.model, problem.scorer, problem.seed, (column == level).to_numpy())
+    for level in sorted(levels, key=int) if all(map(str.isdecimal, levels)) else levels:
+        rows = (column == level).to_numpy()
+        part = replace(problem, counted=rows, inert=None if alike else problem.scorer.inert_in(rows))
         yield {by: level}, part.select(np.flatnonzero(part.trials))
 
 

@@ -126,12 +126,14 @@ class Model(ABC):
 
     `limits` names the models nested in this one, each with the values here that give it; parameters of
     the same name carry over. `shown` names the fixed parameters that its label in a fit always shows.
+    `pinned` holds the parameters that `fix` has set, as they were before.
     """
 
     name: str
     parameters: tuple[Parameter, ...]
     limits: Mapping[str, Mapping[str, float]] = field(default_factory=dict, kw_only=True, hash=False)
     shown: tuple[str, ...] = field(default=(), kw_only=True)
+    pinned: tuple[Parameter, ...] = field(default=(), kw_only=True, compare=False, repr=False)
 
     @abstractmethod
     def bind(self, table: pd.DataFrame, design: Any = None) -> Scorer:
@@ -155,11 +157,15 @@ class Model(ABC):
 
     def fix(self, **values: float) -> Self:
         """This model with some parameters held at these values, in simulations and in fits."""
-        return self._changed({name: {"default": value, "free": False} for name, value in values.items()})
+        model = self._changed({name: {"default": value, "free": False} for name, value in values.items()})
+        earlier = {p.name for p in self.pinned}
+        newly = [p for p in self.parameters if p.name in values and p.name not in earlier]
+        return replace(model, pinned=(*self.pinned, *newly))
 
     def free(self, *names: str) -> Self:
         """This model with these parameters estimated in a fit."""
-        return self._changed({name: {"free": True} for name in names})
+        model = self._changed({name: {"free": True} for name in names})
+        return replace(model, pinned=tuple(p for p in self.pinned if p.name not in names))
 
     def _repr_html_(self) -> str:
         table = pd.DataFrame(self.parameters).drop(columns="allowed").set_index("name")

@@ -44,20 +44,26 @@ def plot_comparison(scores: pd.DataFrame, comparison: pd.DataFrame) -> Figure:
     return figure
 
 
-def plot_estimates(intervals: pd.DataFrame) -> Figure:
-    """One model's estimates and intervals, with people in order of their estimates."""
-    parameters = intervals.groupby("parameter", sort=False)
-    figure, panels = panel_grid(parameters.ngroups)
+def plot_estimates(intervals: pd.DataFrame, by: str | None = None) -> Figure:
+    """One model's estimates and intervals, in order of estimate within each group or condition."""
+    level, levels = pd.factorize(intervals[by]) if by else (0, [])
+    parameters = intervals.assign(_level=level).groupby("parameter", sort=False)
+    figure, panels = panel_grid(parameters.ngroups, 4 if len(levels) <= 3 else 2)
     for (name, rows), panel in zip(parameters, panels, strict=True):
         rows = rows.sort_values("estimate")
-        rank = np.arange(1, len(rows) + 1)
-        panel.vlines(rank, rows["lower"], rows["upper"], color=COLOURS[0], alpha=0.35, linewidth=1)
+        within = rows.groupby("_level")["estimate"]
+        share = (within.cumcount() + 0.5) / within.transform("size")
+        place = rows["_level"] + 0.8 * (share - 0.5)
+        panel.vlines(place, rows["lower"], rows["upper"], color=COLOURS[0], alpha=0.35, linewidth=1)
         for flagged, colour in ((False, COLOURS[0]), (True, COLOURS[1])):
-            shown = (rows["unidentified"] == flagged).to_numpy()
-            panel.plot(rank[shown], rows["estimate"][shown], ".", color=colour, markersize=4)
+            shown = rows["unidentified"] == flagged
+            panel.plot(place[shown], rows["estimate"][shown], ".", color=colour, markersize=4)
         panel.set_title(name, fontsize=10)
-        panel.set_xticks([])
-    figure.supxlabel("participants, in order of estimate", fontsize=10)
+        crowded = sum(len(label) + 1 for label in levels) > 24
+        panel.set_xticks(range(len(levels)), levels, rotation=90 if crowded else 0, fontsize=8)
+        panel.set_xlim(-0.5, max(len(levels), 1) - 0.5)
+    order = "participants, in order of estimate"
+    figure.supxlabel(f"{order} within each {by}" if by else order, fontsize=10)
     return figure
 
 
@@ -74,10 +80,10 @@ def plot_recovery(table: pd.DataFrame, parameters: pd.DataFrame) -> Figure:
     return figure
 
 
-def plot_confusion(confusion: pd.DataFrame) -> Figure:
+def plot_confusion(confusion: pd.DataFrame, criteria: list[str]) -> Figure:
     models = confusion["simulated"].unique()
-    criteria = [name for name in CRITERIA if name in confusion]
-    figure, panels = new_figure(1, len(criteria), (9.5, 2.6 + 0.3 * len(models)), sharey=True)
+    size = (2 + 2.5 * len(criteria), 2.6 + 0.3 * len(models))
+    figure, (panels,) = new_figure(1, len(criteria), size, sharey=True, squeeze=False)
     for criterion, panel in zip(criteria, panels, strict=True):
         shares = confusion[criterion].to_numpy().reshape(len(models), len(models))
         panel.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1)

@@ -54,11 +54,14 @@ class Power:
         each way (`lower`, `upper`).
     success
         What counts as success, in words.
+    people
+        Where the simulated people's parameters come from, in words.
     """
 
     table: pd.DataFrame
     target: float
     success: str
+    people: str
     settings: dict[str, Any]
 
     @property

@@ -23,6 +23,8 @@ class Problem:
         The rows that the fit may use, if not all.
     learned
         The group prior of a hierarchical fit, which takes the place of the model's own.
+    inert
+        The parameters that cannot matter to the `counted` rows, if they are not just the scorer's own.
     """
 
     model: Model
@@ -30,13 +32,14 @@ class Problem:
     seed: int
     counted: np.ndarray | None = None
     learned: GroupPrior | None = None
+    inert: frozenset[str] | None = None
 
     def __len__(self) -> int:
         return len(self.scorer.participants)
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.model, self.scorer.inert)
+        return Space(self.model, self.scorer.inert if self.inert is None else self.inert)
 
     @property
     def prior(self) -> Prior:

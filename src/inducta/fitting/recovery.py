@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,25 +14,37 @@ import pandas as pd
 from inducta import progress
 from inducta.errors import InputError
 from inducta.files import PathLike
-from inducta.fitting.comparison import CRITERIA, by_person, wins
-from inducta.fitting.fit import Fit, fit_models, labelled
-from inducta.fitting.model import Model
-from inducta.fitting.space import Space, generator
+from inducta.fitting.comparison import CRITERIA, by_person, usable_criteria, wins
+from inducta.fitting.fit import Fit, fit_models, labelled, record_with_notes
+from inducta.fitting.model import Model, Scorer
+from inducta.fitting.people import check_count, own_values, true_values
+from inducta.fitting.space import generator
+from inducta.record import Record
 
 if TYPE_CHECKING:
     from inducta.report import Report
 
 RECOVERED = 0.8  # the correlation at which a parameter counts as recovered
-MAX_PARTICIPANTS = 10_000
+PARTICIPANTS = 50
 
 
 @dataclass(frozen=True, repr=False)
 class Recovery:
-    """For each simulated model, its people's true parameters and every model's fit to them."""
+    """For each simulated model, its people's true parameters and every model's fit to them.
+
+    Attributes
+    ----------
+    record
+        How the data were read, if the simulated people are twins of real ones.
+    simulated
+        Sentences on where the twins' schedule and true values come from.
+    """
 
     truths: Mapping[str, pd.DataFrame]
     fits: Mapping[str, Fit]
     settings: dict[str, Any]
+    record: Record | None = None
+    simulated: Sequence[str] = ()
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -77,6 +89,11 @@ class Recovery:
             tables.append(pd.DataFrame({"simulated": simulated, "fitted": wide["aic"].columns, **shares}))
         return pd.concat(tables, ignore_index=True)
 
+    @property
+    def criteria(self) -> list[str]:
+        """The criteria in `confusion` that can judge fits by this method."""
+        return [name for name in usable_criteria([self.settings["method"]]) if name in self.confusion]
+
     def report(self) -> Report:
         from inducta.fitting.reports import recovery_report
 
@@ -93,41 +110,88 @@ class Recovery:
         return self.report()._repr_html_()
 
 
-def true_values(model: Model, count: int, seed: int, like: pd.DataFrame | None = None) -> np.ndarray:
-    """Parameters for simulated people: from the prior, or the rows of `like` in turn, in random order."""
-    if not 2 <= count <= MAX_PARTICIPANTS:
-        raise InputError(f"Simulate from 2 to {MAX_PARTICIPANTS:,} participants; got {count}.")
-    space, random = Space(model), generator(seed, "truth", model.name)
-    if like is None:
-        return space.values(space.prior.quantile(random.random((count, space.size))))
-    values = np.tile(model.defaults, (count, 1))
-    values[:, space.columns] = like[space.names].to_numpy()[np.resize(random.permutation(len(like)), count)]
-    return values
-
-
 def recover_models(
     models: Sequence[Model],
     design: Any = None,
     *,
-    participants: int,
+    participants: int | None = None,
     table: pd.DataFrame | None = None,
-    like: Mapping[str, pd.DataFrame] | None = None,
+    like: Sequence[pd.DataFrame] | None = None,
+    reread: Callable[[pd.DataFrame, Mapping[str, Any]], pd.DataFrame] | None = None,
     seed: int = 0,
     **options: Any,
 ) -> Recovery:
-    """Simulate each model, in `design` or in that of the people in `table`, and fit all with `options`."""
-    truths, fits = {}, {}
-    for label, model in labelled(models).items():
-        model = model if table is None else model.for_data(table)
-        scorer = None if table is None else model.bind(table, design)
-        count = len(scorer.participants) if scorer else participants
-        values = true_values(model, count, seed, like[label] if like else None)
-        people = scorer.participants if scorer else [str(i + 1) for i in range(count)]
-        with progress.bar(f"Simulating {label}"):
-            data = scorer.resample(values, seed) if scorer else model.simulate(values, design, seed)
+    """Simulate each model, in `design` or in that of the people in `table`, and fit all with `options`.
+
+    Parameters
+    ----------
+    like
+        For each model, a table of true values to use in place of the prior's.
+    reread
+        Gives twins' data the `Scorer.settings` of the real data, so that both are fitted on one scale.
+    """
+    truths, fits, scorers, sentences = {}, {}, [], []
+    for place, (label, model) in enumerate(labelled(models).items()):
+        known = like[place] if like else None
+        if table is None:
+            count = PARTICIPANTS if participants is None else participants
+            values, people = true_values(model, count, seed, known), [str(i + 1) for i in range(count)]
+            with progress.bar(f"Simulating {label}"):
+                data = model.simulate(values, design, seed)
+        else:
+            model = model.for_data(table)
+            scorers.append(scorer := model.bind(table, design))
+            originals = _originals(len(scorer.participants), participants, seed)
+            values = true_values(model, len(originals), seed, known)
+            sentences.append(scorer.replay)
+            if known is not None:
+                own = own_values(model, [scorer.participants[person] for person in originals], known)
+                matched = ~np.isnan(own).any(axis=1)
+                values[matched] = own[matched]
+                sentences.append(_whose_values(label, matched))
+            with progress.bar(f"Simulating {label}"):
+                people, data = _twins(scorer, originals, values, seed)
+            data = reread(data, scorer.settings) if reread and scorer.settings else data
         truths[label] = pd.DataFrame(values, columns=model.names).assign(participant=people)
         fits[label] = fit_models(models, data, design, seed=seed, **options)
     source = "fitted values" if like else "priors"
-    return Recovery(
-        truths, fits, {"participants": len(people), "true values": source, **fits[label].settings}
+    reused = {name: value for scorer in scorers for name, value in scorer.settings.items()}
+    settings = {"participants": len(people), "true values": source, **fits[label].settings, **reused}
+    notes = [note for scorer in scorers for note in scorer.notes]
+    record = record_with_notes(scorers, notes) if scorers else None
+    return Recovery(truths, fits, settings, record, list(dict.fromkeys(sentences)))
+
+
+def _originals(people: int, twins: int | None, seed: int) -> np.ndarray:
+    """Whose twin each is: everyone's in turn as often as they all fit, and then a random few's."""
+    twins = people if twins is None else twins
+    check_count(twins)
+    rounds, rest = divmod(twins, people)
+    few = generator(seed, "twins").choice(people, rest, replace=False)
+    return np.append(np.tile(np.arange(people), rounds), np.sort(few))
+
+
+def _twins(
+    scorer: Scorer, originals: np.ndarray, values: np.ndarray, seed: int
+) -> tuple[list[str], pd.DataFrame]:
+    """The twins' ids and data. The first twin of "7" is "7", and the second is "7 (2)"."""
+    everyone = len(scorer.participants)
+    if len(originals) == everyone:
+        return scorer.participants, scorer.resample(values, seed)
+    people, tables = [], []
+    for turn, first in enumerate(range(0, len(originals), everyone), start=1):
+        these, ending = slice(first, first + everyone), f" ({turn})" if turn > 1 else ""
+        some = scorer.select(originals[these])
+        table = some.resample(values[these], int(generator(seed, "twins", turn).integers(2**31)))
+        people += [person + ending for person in some.participants]
+        tables.append(table.assign(participant=table["participant"].astype(str) + ending))
+    return people, pd.concat(tables, ignore_index=True)
+
+
+def _whose_values(label: str, matched: np.ndarray) -> str:
+    if matched.all():
+        return f"Each twin has its own person's fitted values of {label}."
+    return (
+        f"{matched.sum()} of {len(matched)} twins have their own person's fitted values of {label}. The "
+        "others' people have no single fit under their id, so those twins take rows of the fit at random."
     )

@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from inducta.errors import listing
 from inducta.files import PathLike, replacing_in
-from inducta.fitting import plots
-from inducta.fitting.comparison import CRITERIA, compare_scores, verdict
+from inducta.fitting import plots, stored
+from inducta.fitting.comparison import compare_scores, judged_by, verdict
 from inducta.fitting.predictive_report import predictive_sections
 from inducta.fitting.recovery import RECOVERED, Recovery
 from inducta.fitting.validation import FOLDS
+from inducta.record import Record
 from inducta.report import Report, Section
+from inducta.report.record import record_section
 
 if TYPE_CHECKING:
     from inducta.fitting.fit import Fit
@@ -36,21 +39,23 @@ def write_fit(fit: Fit, folder: PathLike) -> Path:
                 draws.to_netcdf(
                     scratch / f"posterior-{file_stem(model)}.nc", group="posterior", engine="h5netcdf"
                 )
+        (scratch / stored.FILE).write_text(fit.about.to_json(), encoding="utf-8")
         report.write(scratch)
     return Path(folder) / "report.html"
 
 
 def fit_report(fit: Fit) -> Report:
-    report = Report("Model fits", fit.settings)
+    report = Report("Model fits", {**fit.settings, **fit.about.reused})
+    by = fit.settings.get("by")
     if remarks := cautions(fit):
         section = report.section("Cautions")
         for remark in remarks:
             section.warning(remark)
-    report.sections.append(comparison_section(fit.scores, fit.comparison, fit.settings.get("by")))
+    report.sections.append(comparison_section(fit.scores, fit.comparison, by))
     report.sections += predictive_sections(fit.parts, fit.predictive)
     for model in fit.models:
         if len(intervals := fit.intervals[fit.intervals["model"] == model].dropna(subset="estimate")):
-            report.sections.append(_parameter_section(model, intervals))
+            report.sections.append(_parameter_section(model, intervals, by))
     if any(part.group for part in fit.parts):
         section = report.section("Groups")
         section.table("", fit.groups[fit.groups["statistic"] == "mean"], "Group means, with 95% intervals.")
@@ -58,11 +63,11 @@ def fit_report(fit: Fit) -> Report:
         if not fit.contrasts.empty:
             section.table("contrasts", fit.contrasts, "Differences between the means, a minus b.")
     section = report.section("Each participant")
-    for note in fit.notes:
-        section.text(note)
     section.table("fits", fit.table)
     section.table("scores", fit.scores, show=False)
     section.table("intervals", fit.intervals, show=False)
+    if fit.record != Record():
+        report.sections.append(record_section(fit.record))
     return report
 
 
@@ -75,8 +80,11 @@ def cautions(fit: Fit) -> list[str]:
     rough = fit.scores["effective_draws"].fillna(0) < FEW_DRAWS
     causes = fit.table["status"].replace(meanings)
     causes[rough & (causes == "ok")] = "the posterior was hard to sample, so intervals and evidence are rough"
+    fitted = fit.table["model"]
+    if by := fit.settings.get("by"):
+        fitted = fitted + f", {by} " + fit.table[by]
     found = []
-    for (model, cause), people in fit.table["participant"].groupby([fit.table["model"], causes], sort=False):
+    for (model, cause), people in fit.table["participant"].groupby([fitted, causes], sort=False):
         if cause != "ok":
             listed = ", ".join(people.iloc[:10]) + (
                 f" and {len(people) - 10} more" if len(people) > 10 else ""
@@ -94,8 +102,11 @@ def comparison_section(scores: pd.DataFrame, comparison: pd.DataFrame, by: str |
         section.warning(f"{everyone - compared} of {everyone} people lack a score and are left out of this.")
     if not compared:
         return section
-    criteria = [name for name in CRITERIA if name in comparison]
-    caption = "Sums over people. Lower is better for AIC and BIC, and higher for the rest."
+    criteria = judged_by(comparison)
+    if "aic" in criteria:
+        caption = "Sums over people. Lower is better for AIC and BIC, and higher for the rest."
+    else:
+        caption = "Sums over people; higher is better. AIC and BIC apply only to maximum-likelihood fits."
     if "held_out" in criteria:
         caption += f" The held-out log-likelihood is from {FOLDS}-fold cross-validation within each person."
     section.table("", comparison[["model", "n_parameters", "log_likelihood", *criteria]], caption)
@@ -108,14 +119,18 @@ def comparison_section(scores: pd.DataFrame, comparison: pd.DataFrame, by: str |
             "and the probability that it is the most frequent, allowing that all may be equally so.",
         )
         section.figure("comparison", plots.plot_comparison(scores, comparison))
-        if by:
-            section.table("comparison-by-level", compare_scores(scores, by), f"The same for each {by}.")
+    if by:
+        levels = compare_scores(scores, by)
+        shown = [by, "model", "n_parameters", "log_likelihood", *criteria, "protected_exceedance"]
+        section.table("", levels.filter(shown), f"The same for each {by}.")
+        section.table("comparison-by-level", levels, show=False)
     return section
 
 
-def _parameter_section(model: str, intervals: pd.DataFrame) -> Section:
+def _parameter_section(model: str, intervals: pd.DataFrame, by: str | None) -> Section:
     section = Section(f"Parameters of {model}")
-    summary = intervals.groupby("parameter", sort=False).agg(
+    summary = intervals.groupby([by, "parameter"] if by else "parameter", sort=False).agg(
+        people=("estimate", "size"),
         median=("estimate", "median"),
         lower_quartile=("estimate", lambda values: np.quantile(values, 0.25)),
         upper_quartile=("estimate", lambda values: np.quantile(values, 0.75)),
@@ -123,9 +138,10 @@ def _parameter_section(model: str, intervals: pd.DataFrame) -> Section:
         unidentified=("unidentified", "sum"),
         contraction=("contraction", "median"),
     )
-    people = len(intervals) / len(summary)
-    if len(weak := summary.index[(summary["unidentified"] > people / 2) | (summary["contraction"] < 0.5)]):
-        section.warning(f"For most people these data say little about {', '.join(weak)}.")
+    weak = summary[(summary["unidentified"] > summary["people"] / 2) | (summary["contraction"] < 0.5)]
+    if len(weak):
+        names = [f"{name} in {by} {level}" for level, name in weak.index] if by else weak.index.tolist()
+        section.warning(f"For most people these data say little about {listing(names)}.")
     section.table(
         "",
         summary.reset_index(),
@@ -134,7 +150,7 @@ def _parameter_section(model: str, intervals: pd.DataFrame) -> Section:
     )
     section.figure(
         f"parameters-{file_stem(model)}",
-        plots.plot_estimates(intervals),
+        plots.plot_estimates(intervals, by),
         "Estimates and 95% credible intervals. Orange estimates are not identified.",
     )
     return section
@@ -142,6 +158,10 @@ def _parameter_section(model: str, intervals: pd.DataFrame) -> Section:
 
 def recovery_report(recovery: Recovery) -> Report:
     report = Report("Parameter and model recovery", recovery.settings)
+    if recovery.simulated:
+        section = report.section("What was simulated")
+        for sentence in recovery.simulated:
+            section.text(sentence)
     for model, parameters in recovery.parameters.groupby("model", sort=False):
         section = report.section(f"Parameters of {model}")
         if len(lost := parameters["parameter"][~parameters["recovered"]]):
@@ -152,12 +172,14 @@ def recovery_report(recovery: Recovery) -> Report:
     section = report.section("Model recovery")
     if len(recovery.fits) > 1:
         caption = "The share of each model's simulated people (rows) for whom each model (columns) is chosen."
-        section.figure("confusion", plots.plot_confusion(recovery.confusion), caption)
+        section.figure("confusion", plots.plot_confusion(recovery.confusion, recovery.criteria), caption)
     else:
         section.text("Name two or more models to see how often one is mistaken for another.")
     section.table("confusion", recovery.confusion, show=False)
     section.table("recovery", recovery.parameters, show=False)
     section.table("estimates", recovery.table, show=False)
+    if recovery.record and recovery.record != Record():
+        report.sections.append(record_section(recovery.record))
     return report
 
 
@@ -165,6 +187,7 @@ def power_report(power: Power) -> Report:
     report = Report("Power", power.settings)
     section = report.section("How many participants?")
     section.text(power.success)
+    section.text(power.people)
     section.table(
         "needed",
         power.needed,

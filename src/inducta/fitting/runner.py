@@ -17,6 +17,7 @@ from inducta.files import replacing
 from inducta.fitting.problem import Problem, Result
 from inducta.fitting.space import generator
 from inducta.parallel import spread, workers
+from inducta.record import KEY_COLUMN
 
 FORMAT = 1
 BATCH = 64  # people stepped together
@@ -107,7 +108,8 @@ def _key(work: partial[list[Result]], problem: Problem, guesses: np.ndarray | No
     except Exception:  # the work itself will meet the failure, and report it
         scores = np.empty(0)
     arrays = [scores, problem.used[rows], *vars(problem.prior).values()]
-    arrays.append(pd.util.hash_pandas_object(problem.scorer.table.iloc[rows], index=False).to_numpy())
+    own = problem.scorer.table.iloc[rows].drop(columns=KEY_COLUMN, errors="ignore")
+    arrays.append(pd.util.hash_pandas_object(own, index=False).to_numpy())
     for array in arrays if guesses is None else [*arrays, guesses[person]]:
         digest.update(array.tobytes())
     return digest.hexdigest()

@@ -5,24 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from inducta.errors import InputError
 from inducta.fitting.comparison import DECISIVE
 from inducta.fitting.fit import labelled
+from inducta.fitting.model import Model
+from inducta.fitting.people import SPREAD, describe_spread, spread_values, true_values
 from inducta.fitting.power import Power, checked_sizes, power_table, selection_effects
-from inducta.fitting.recovery import Recovery, recover_models, true_values
+from inducta.fitting.recovery import Recovery, recover_models
 from inducta.learning.learner import Learner
 from inducta.learning.simulation import simulate_each
-from inducta.workflow.analysis import Fitted, read_values
+from inducta.workflow.fitted import Fitted, about, read_fitted
 from inducta.workflow.models import Data, Models, get_data, get_design, get_models
 
 FACILITATION_POOL, SELECTION_POOL = 2_000, 100
+ALPHA = 0.05
+_LIKE_FIT = "People have the fitted values of the fit that was given."
 
 
 def recover(
     models: Models,
     trials: Data | None = None,
     *,
-    participants: int = 50,
+    participants: int | None = None,
     task: Any = None,
     like: Fitted | None = None,
     method: str = "ml",
@@ -32,17 +38,24 @@ def recover(
     seed: int = 0,
     jobs: int | None = None,
     cluster: str | None = None,
+    **reading: Any,
 ) -> Recovery:
     """Simulate people from each model, and fit every model to them.
 
     Parameters
     ----------
     trials
-        Data whose design is used: each person gets a simulated twin, who sees the same stimuli.
-    participants, task
-        Otherwise, how many people to simulate, and in which task; by default Braun et al.'s.
+        Data whose design is used: each person gets a simulated twin, in that person's design and schedule.
+    participants
+        How many people to simulate: by default one for each person in `trials`, or else 50. With `trials`,
+        people's designs are used in turn.
+    task
+        The learners' task. Without `trials` it is Braun et al.'s by default.
     like
-        A fit, or a table of parameter values, to take the true values from in place of the priors.
+        A fit, or a table of parameter values, to take the true values from in place of the priors. A twin
+        gets its own person's, if the ids match. The fit's outcome range is reused, unless one is given.
+    **reading
+        The options of `read_trials`, for `trials`.
 
     The other options are those of `fit`.
 
@@ -52,15 +65,23 @@ def recover(
         `parameters` says how well each is recovered, and `confusion` which model is taken for which.
     """
     found = get_models(models, fixed, free)
-    table, design = (None, get_design(found, task)) if trials is None else get_data(found, trials, task)
+    reused = {} if like is None else about(like).reused
+    if trials is None:
+        _refuse_idle("is for reading trials, and none were given", **reading)
+        table, design = None, get_design(found, task)
+    else:
+        given = {name: value for name, value in reading.items() if value is not None}
+        table, design = get_data(found, trials, task, **{**reused, **given})
+    values = None
+    if like is not None:
+        found, values = _like(like, found, table)
     return recover_models(
         found,
         design,
         participants=participants,
         table=table,
-        like=None
-        if like is None
-        else {name: read_values(like, name, m) for name, m in labelled(found).items()},
+        like=values,
+        reread=lambda twins, settings: get_data(found, twins, task, **settings)[0],
         method=method,
         starts=starts,
         seed=seed,
@@ -75,7 +96,8 @@ def power(
     task: Any = None,
     participants: int | Sequence[int] | None = None,
     target: float = 0.8,
-    alpha: float = 0.05,
+    alpha: float | None = None,
+    spread: float | None = None,
     pool: int | None = None,
     like: Fitted | None = None,
     fixed: Mapping[str, float] | None = None,
@@ -87,8 +109,9 @@ def power(
 ) -> Power:
     """How many participants a design needs.
 
-    With one learner the goal is to show facilitation by a signed-rank test; its people have its default
-    parameters. With several models it is to tell them apart; their people are drawn from the priors.
+    With one learner the goal is to show facilitation by a signed-rank test; its people differ round its
+    defaults and the `fixed` values. With several models it is to tell them apart; their people are drawn from
+    the priors.
 
     Parameters
     ----------
@@ -97,7 +120,10 @@ def power(
     target
         The power wanted.
     alpha
-        The two-sided significance level of a facilitation test.
+        The two-sided significance level of a facilitation test; 0.05 by default.
+    spread
+        How much one learner's people differ, as a share of the standard deviation of each parameter's prior
+        on the probit scale; 0.5 by default. With 0 they are identical.
     pool
         How many people to simulate from each model; 2,000 for facilitation and otherwise 100.
     like
@@ -111,9 +137,16 @@ def power(
         `needed` gives the size for each effect, and `table` the power at every size.
     """
     found, tried = get_models(models, fixed, free), checked_sizes(participants)
-    if not (0 < target < 1 and 0 < alpha < 1):
-        raise InputError(f"target and alpha must lie between 0 and 1; got {target:g} and {alpha:g}.")
+    level = ALPHA if alpha is None else alpha
+    if not (0 < target < 1 and 0 < level < 1):
+        raise InputError(f"target and alpha must lie between 0 and 1; got {target:g} and {level:g}.")
+    if like is not None:
+        _refuse_idle("cannot be used with like, whose people differ as they did in the fit", spread=spread)
+    settings: dict[str, Any] = {"models": ", ".join(labelled(found))}
     if len(found) > 1:
+        _refuse_idle(
+            "is for the facilitation of one learner, and several were named", alpha=alpha, spread=spread
+        )
         pool = SELECTION_POOL if pool is None else pool
         recovery = recover(
             found,
@@ -126,6 +159,7 @@ def power(
             cluster=cluster,
         )
         effects = selection_effects(recovery)
+        people = "People's parameters are drawn from each model's prior." if like is None else _LIKE_FIT
         success = (
             "An experiment succeeds if the model that its people use has a protected exceedance probability "
             f"of at least {DECISIVE}."
@@ -133,17 +167,39 @@ def power(
     elif isinstance(model := found[0], Learner):
         from inducta.workflow.facilitation import facilitation_effects
 
+        _refuse_idle("is for fits, and the power of one learner needs none", starts=starts, cluster=cluster)
         pool, design = FACILITATION_POOL if pool is None else pool, get_design(found, task)
         if like is None:
-            model = model.fix(**dict(zip(model.names, model.defaults, strict=True)))
-        values = true_values(
-            model, pool, seed, None if like is None else read_values(like, next(iter(labelled(found))), model)
-        )
-        effects = facilitation_effects(simulate_each(model, values, design, seed, jobs), design, alpha)
+            settings["spread"] = SPREAD if spread is None else spread
+            values = spread_values(model, pool, seed, settings["spread"])
+            people = describe_spread(model, values, settings["spread"])
+        else:
+            fitted = read_fitted(like, model)
+            model, people = fitted.model, _LIKE_FIT
+            values = true_values(model, pool, seed, fitted.table)
+        effects = facilitation_effects(simulate_each(model, values, design, seed, jobs), design, level)
         success = (
-            f"An experiment succeeds if a ratio is below 1 by a two-sided signed-rank test at {alpha:g}."
+            f"An experiment succeeds if a ratio is below 1 by a two-sided signed-rank test at {level:g}."
         )
     else:
         raise InputError(f"{model.name} is no learner, so name a second model to tell it apart from.")
-    settings = {"models": ", ".join(labelled(found)), "pool": pool, "seed": seed}
-    return Power(power_table(effects, tried, seed, jobs), target, success, settings)
+    table = power_table(effects, tried, seed, jobs)
+    return Power(table, target, success, people, {**settings, "pool": pool, "seed": seed})
+
+
+def _like(
+    like: Fitted, models: Sequence[Model], table: pd.DataFrame | None
+) -> tuple[list[Model], list[pd.DataFrame]]:
+    """The models as they were fitted, and each one's fitted values."""
+    fitted = [
+        read_fitted(like, model if table is None else model.for_data(table), label)
+        for label, model in labelled(models).items()
+    ]
+    return [each.model for each in fitted], [each.table for each in fitted]
+
+
+def _refuse_idle(reason: str, **options: object) -> None:
+    """Refuse any of these options that was given, since it could have no effect."""
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"The option {name} {reason}.")
