@@ -30,7 +30,7 @@ def test_fit_then_compare_then_recover(cli, tmp_path):
         cli("recover", file, *models[:2], "--like", tmp_path / "fit", "--out", tmp_path / "twins").status == 0
     )
     truths = pd.read_csv(tmp_path / "twins" / "estimates.csv").query("parameter == 'beta'")["true"]
-    assert sorted(truths) == pytest.approx(sorted(fits["beta"][:4]))
+    assert truths.tolist() == pytest.approx(fits["beta"][:4].tolist())
 
 
 def test_only_the_hierarchical_learner_shows_facilitation_within_a_structure(cli, tmp_path):
@@ -39,6 +39,7 @@ def test_only_the_hierarchical_learner_shows_facilitation_within_a_structure(cli
     table = pd.read_csv(tmp_path / "power.csv").set_index(["effect", "participants"])["power"]
     assert table["second shift / first shift", 5] == 0  # five people cannot give p below 2 / 32
     assert table["second shift / first shift", 25] > 0.95
+    assert "Nine in ten have stay from 0.9" in (tmp_path / "report.html").read_text()
     flat = inducta.power("flat-bayes", participants=[25], pool=1000).table.set_index("effect")["power"]
     assert flat["second shift / first shift"] < 0.1 < 0.95 < flat["first shift / random"]
 
@@ -53,6 +54,11 @@ def test_only_the_hierarchical_learner_shows_facilitation_within_a_structure(cli
         (("recover", "--model", "rlwm", "--participants", 10**9), "from 2 to 10,000"),
         (("power", "--model", "thinning"), "name a second model"),
         (("power", "--model", "rlwm", "--target", 80), "between 0 and 1"),
+        (("recover", "--model", "rlwm", "--min-rt", 0.2), "min_rt is for reading trials"),
+        (("power", "--model", "rlwm", "--starts", 3), "starts is for fits"),
+        (("power", "--model", "rlwm", "--model", "q-learning", "--alpha", 0.01), "alpha is for the"),
+        (("power", "--model", "rlwm", "--like", "fit", "--spread", 1), "spread cannot be used with like"),
+        (("power", "--model", "rlwm", "--spread", -1), "spread must be from 0 to 3"),
     ],
 )
 def test_bad_input_gets_a_message(cli, tmp_path, arguments, message):

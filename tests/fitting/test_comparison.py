@@ -9,6 +9,7 @@ from scipy.special import betaln, expit
 from scipy.stats import beta
 
 import inducta
+from inducta.fitting.comparison import verdict
 from inducta.fitting.selection import select
 
 
@@ -49,3 +50,14 @@ def test_separate_runs_compare_as_one_run_does(tmp_path):
         inducta.compare(together.table[:1], together.table[4:5])
     with pytest.raises(inducta.InputError, match="row 1: Each row needs its participant and model"):
         inducta.compare(together.table.assign(model=""))
+
+
+def test_aic_and_bic_judge_only_maximum_likelihood_fits():
+    data = tosses(a=(3, 7, 20, 1), b=(0, 9, 5, 0))
+    ml, mode = inducta.fit(TWO, data), inducta.fit(ONE, data, "map")
+    scores = pd.concat([ml.scores, mode.scores.assign(aic=0, bic=0)])
+    assert verdict(inducta.compare(scores)).endswith("every criterion agrees.")
+    assert "AIC favours one; BIC favours one" in verdict(inducta.compare(scores.assign(estimator="ml")))
+    with pytest.raises(inducta.InputError, match="BIC can stand in for it only under the method 'ml'"):
+        inducta.compare(ml, mode.table)
+    assert inducta.recover([TWO, ONE], participants=2, method="map", starts=2).criteria == ["log_evidence"]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import shutil
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -59,6 +58,7 @@ def fit(
     --set and --free take NAME or MODEL.NAME. An interrupted run resumes when the command is given again.
     """
     from inducta import workflow
+    from inducta.files import clear_checkpoints
     from inducta.fitting.reports import cautions
     from inducta.workflow.models import get_models
 
@@ -81,7 +81,7 @@ def fit(
         if note not in said:
             print(note, file=sys.stderr)
     page = result.write(out)
-    shutil.rmtree(checkpoint, ignore_errors=True)
+    clear_checkpoints(checkpoint)
     for caution in cautions(result):
         print(f"Warning: {caution}", file=sys.stderr)
     _show_comparison(result.comparison)

@@ -36,9 +36,9 @@ def write_fit(fit: Fit, folder: PathLike) -> Path:
     with replacing_in(folder, report.title) as scratch:
         for model in fit.models:
             if draws := fit.posterior(model):
-                draws.to_netcdf(
-                    scratch / f"posterior-{file_stem(model)}.nc", group="posterior", engine="h5netcdf"
-                )
+                # It is made in memory, because HDF5 crashes on a full disk.
+                data = draws.to_netcdf(group="posterior", engine="h5netcdf")
+                (scratch / f"posterior-{file_stem(model)}.nc").write_bytes(data)
         (scratch / stored.FILE).write_text(fit.about.to_json(), encoding="utf-8")
         report.write(scratch)
     return Path(folder) / "report.html"

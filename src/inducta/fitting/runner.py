@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from errno import EDQUOT, EFBIG, ENOSPC
 from functools import partial
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ import pandas as pd
 
 from inducta import __version__
 from inducta.errors import InputError
-from inducta.files import replacing
+from inducta.files import save_checkpoint
 from inducta.fitting.problem import Problem, Result
 from inducta.fitting.space import generator
 from inducta.parallel import spread, workers
@@ -66,8 +68,9 @@ class Runner:
             for person, outcome in zip(batch, results, strict=True):
                 outcomes[person] = outcome
                 if files and not isinstance(outcome, str):
-                    with replacing(files[person]) as scratch:
-                        np.savez(scratch, allow_pickle=False, **outcome)
+                    packed = BytesIO()
+                    np.savez(packed, allow_pickle=False, **outcome)
+                    save_checkpoint(files[person], packed.getvalue())
         return outcomes
 
 
@@ -86,6 +89,8 @@ def _attempt(work: Work, item: tuple[Problem, np.ndarray | None]) -> list[Outcom
     try:
         return list(work(problem, guesses))
     except Exception as error:  # a user's model can raise anything
+        if isinstance(error, OSError) and error.errno in (ENOSPC, EFBIG, EDQUOT):
+            raise  # A full disk is no fault of the model's or the person's.
         if len(problem) == 1:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             return [f"{kind}{error}".rstrip(".")]
