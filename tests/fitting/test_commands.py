@@ -39,7 +39,7 @@ def test_only_the_hierarchical_learner_shows_facilitation_within_a_structure(cli
     table = pd.read_csv(tmp_path / "power.csv").set_index(["effect", "participants"])["power"]
     assert table["second shift / first shift", 5] == 0  # five people cannot give p below 2 / 32
     assert table["second shift / first shift", 25] > 0.95
-    assert "Nine in ten have stay from 0.9" in (tmp_path / "report.html").read_text()
+    assert "Nine in ten have lapse from 0.0" in (tmp_path / "report.html").read_text()
     flat = inducta.power("flat-bayes", participants=[25], pool=1000).table.set_index("effect")["power"]
     assert flat["second shift / first shift"] < 0.1 < 0.95 < flat["first shift / random"]
 

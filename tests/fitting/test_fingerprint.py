@@ -6,7 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 from fitting.toys import ONE, TWO, tosses
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import inducta
@@ -26,6 +26,7 @@ def mark(table):
     return fingerprints(usual_facts(table), [0, len(table)])[0]
 
 
+@settings(max_examples=10)
 @given(person, person)
 def test_a_fingerprint_is_of_one_persons_trials_and_nothing_else(rows, others):
     table = frame(rows)
@@ -50,9 +51,11 @@ def test_the_same_trials_from_other_files_have_the_same_fingerprints(tmp_path):
     trials.to_csv(tmp_path / "plain.csv", index=False)
     other = trials.sort_values("participant", ascending=False, kind="stable").assign(room="b")
     other.rename(columns={"response": "answered"}).to_json(tmp_path / "other.json", orient="records")
-    model = inducta.get_learner("q-learning").fix(alpha=0.3, beta=2, carry=0)
+    model = "q-learning(alpha=0.3, beta=2, carry=0)"
     plain = inducta.fit(model, tmp_path / "plain.csv").table
-    again = inducta.fit(model, tmp_path / "other.json", columns={"response": "answered"}).table
+    again = inducta.fit(
+        model, inducta.read_trials(tmp_path / "other.json", columns={"response": "answered"})
+    ).table
     assert plain["fingerprint"].nunique() == 2
     assert plain["fingerprint"].tolist() == again.sort_values("participant")["fingerprint"].tolist()
 

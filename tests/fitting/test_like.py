@@ -137,11 +137,12 @@ def test_recovery_reuses_the_outcome_range_and_reports_the_replay(written, monke
 
 
 def test_people_scatter_round_the_given_values_by_the_stated_spread():
-    parameters = (*map(chance, "abcd"), Parameter("e", 0, 1, 0.5, free=False))
+    parameters = (*map(chance, "abcd"), chance("e", free=False), Parameter("f", 0, 1, 1))
     model = replace(Coins("coins", parameters).fix(b=0.2, c=0, d=0.3, e=0.4), shown=("d",))
     values = spread_values(model, 4000, 0, 0.5)
     # Under a uniform prior the probit is standard normal.
     assert ndtri(values[:, :2]).std(axis=0) == pytest.approx(0.5, abs=0.02)
     assert np.median(values[:, :2], axis=0) == pytest.approx([0.5, 0.2], abs=0.015)
-    assert (values[:, 2:] == [0, 0.3, 0.4]).all()
+    assert np.median(values[:, 5]) == pytest.approx(0.99, abs=0.001)
+    assert (values[:, 2:5] == [0, 0.3, 0.4]).all()
     assert (spread_values(model, 5, 0, 0) == model.defaults).all()

@@ -77,7 +77,7 @@ def read_scores(fits: Sequence[Fitted], by: str | None = None) -> pd.DataFrame:
     _check_same_data(scores, tables)
     runs = scores.drop_duplicates(["participant", "model", "run"])
     if len(again := runs[runs.duplicated(["participant", "model"])]):
-        participant, model, run = again.iloc[0][["participant", "model", "run"]]
+        participant, model, run = min(again[["participant", "model", "run"]].to_numpy().tolist())
         advice = "To tell variants apart, fit them as 'MODEL(NAME=VALUE)'."
         raise tables[run].error(None, f"participant {participant} already has a fit of {model}. {advice}")
     if not by_person(scores):
