@@ -167,6 +167,8 @@ def test_streams_and_empty_files_take_a_table(tmp_path, capfd):
         ("fit h.csv --model q-learning --out h.csv", "h.csv is a file"),
         ("predict h.csv --out b/../h.csv", "h.csv is an input"),
         ("simulate q-learning --out h.csv", "h.csv is not listed"),
+        ("predict h.csv --out p.parquet", "written as .csv"),
+        ("bayes h.csv --plot p.doc", "must end in .png"),
         ("bayes h.csv --history h.csv", "h.csv is an input"),
         ("magnet --category 0,1 --noise 1 --plot b/sample-001.png", "sample-001.png is not listed"),
         ("characters turing score h.csv --key blocks.csv --out h.csv", "h.csv is an input"),

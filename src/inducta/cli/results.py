@@ -63,4 +63,16 @@ def _check_outputs(words: str, outputs: dict[str, Path]) -> None:
             kind, *names = FOLDERS[words]
             files.check_folder(path, kind, names)
         elif not path.is_dir():  # The command may take a file or a folder.
+            _check_ending(name, path)
             files.check_file(path)
+
+
+def _check_ending(name: str, path: Path) -> None:
+    if name == "plot":
+        from inducta.report.figures import picture_format
+
+        picture_format(path)
+    else:
+        from inducta.tables.writing import separator_for
+
+        separator_for(path)

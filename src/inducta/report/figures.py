@@ -31,12 +31,19 @@ def new_figure(
     return figure, axes
 
 
+def picture_format(path: PathLike) -> str:
+    """The format that a file's ending names."""
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    ending = Path(path).suffix[1:].lower()
+    if ending not in FigureCanvasBase.get_supported_filetypes():
+        raise InputError(f"{path}: a figure's file must end in .png, .svg, .pdf or another picture format.")
+    return ending
+
+
 def save_figure(figure: Figure, path: PathLike) -> None:
     """Write a figure in the format that the file's ending names."""
-    ending = Path(path).suffix[1:].lower()
-    if ending not in figure.canvas.get_supported_filetypes():
-        raise InputError(f"{path}: a figure's file must end in .png, .svg, .pdf or another picture format.")
     picture = BytesIO()  # Matplotlib's PDF writer breaks down on a full disk.
-    figure.savefig(picture, format=ending, dpi=150)
+    figure.savefig(picture, format=picture_format(path), dpi=150)
     with replacing(path) as scratch:
         scratch.write_bytes(picture.getvalue())

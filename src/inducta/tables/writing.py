@@ -33,18 +33,14 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     Text that a spreadsheet would run as a formula is given a leading apostrophe, which `read_table` takes
     off.
     """
-    name = Path(path).name.lower()
-    ending = Path(name.removesuffix(".gz")).suffix
-    if ending in (".xlsx", ".xls", ".ods", ".json", ".jsonl"):
-        raise InputError(f"{path}: Tables are written as .csv or .tsv, with or without .gz.")
-    separator = "\t" if ending == ".tsv" else ","
+    separator = separator_for(path)
     frame = frame.loc[:, [not str(label).startswith(KEY_COLUMN) for label in frame.columns]]
     columns = _merged([_column(column, separator) for _, column in frame.items()], separator)
     step = _CELLS_AT_ONCE // max(len(columns), 1) + 1
     with (
         replacing(path) as scratch,
         scratch.open("wb") as file,
-        gzip.GzipFile("", "wb", 3, file, mtime=0) if name.endswith(".gz") else file as sink,
+        gzip.GzipFile("", "wb", 3, file, mtime=0) if scratch.suffix.lower() == ".gz" else file as sink,
         progress.bar(f"Writing {Path(path).name}", len(frame)) as advance,
     ):
         sink.write((separator.join(_cell(str(name), separator) for name in frame.columns) + "\n").encode())
@@ -52,6 +48,14 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
             sink.write(_lines([column[start : start + step] for column in columns], separator))
             sink.write(b"\n")
             advance(min(step, len(frame) - start))
+
+
+def separator_for(path: PathLike) -> str:
+    """The separator that a file's ending asks for."""
+    ending = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    if ending in (".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet", ".feather", ".mat"):
+        raise InputError(f"{path}: Tables are written as .csv or .tsv, with or without .gz.")
+    return "\t" if ending == ".tsv" else ","
 
 
 def unguard(frame: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +107,7 @@ def _cell(text: str, separator: str) -> str:
 
 
 def _lines(columns: list[Column], separator: str) -> pa.Buffer:
-    """The rows, joined. Arrow's own CSV writer can only quote every text cell or none."""
+    """The rows, joined. Arrow's own CSV writer is slower, and can only quote every text cell or none."""
     between, newline = texts([separator, "\n"])
     cells = [column.cast(TEXT) for column in columns]
     rows = pa.chunked_array([pc.binary_join_element_wise(*cells, between, null_handling="replace")])
