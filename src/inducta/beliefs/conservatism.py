@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from inducta.beliefs.models import MODELS, Observer
-from inducta.errors import InputError, unknown
+from inducta.errors import InputError, listing, unknown
 from inducta.tables import read_table
 from inducta.tables.roles import Columns, Source, Where, refuse
 
@@ -59,9 +59,11 @@ def read_judgements(
     columns: Columns = None,
     where: Where = None,
     missing: Iterable[str] | None = None,
+    *,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """People's judgements, as `inducta.fit` takes them. What was assumed is in ``attrs["notes"]``."""
-    return MODELS["optimal"].read(sources, columns, where, missing)
+    return MODELS["optimal"].read(sources, columns, where, missing, encoding)
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,9 +74,12 @@ class FittedCurves:
     ----------
     table
         The judgements, once for each `model`, with its `belief`.
+    notes
+        What was assumed or left out.
     """
 
     table: pd.DataFrame
+    notes: Sequence[str] = ()
 
     @property
     def errors(self) -> pd.DataFrame:
@@ -99,6 +104,8 @@ class FittedCurves:
 
         report = Report("Judgements and fitted curves")
         section = report.section("Each person")
+        for note in self.notes:
+            section.text(note)
         section.table("summary", self.summary, "The sum of squared errors of a person, over people.")
         section.figure("curves", self.plot(), "Judgements (dots) and mean beliefs, for at most 30 people.")
         section.table("errors", self.errors, "Each person's sum of squared errors.")
@@ -140,4 +147,10 @@ def fitted_curves(fits: Any, judgements: Source) -> FittedCurves:
         parts.append(rows.drop(columns=model.names).assign(belief=beliefs))
     if not sum(map(len, parts)):
         raise table.error(None, "None of these participants is among the judgements.")
-    return FittedCurves(pd.concat(parts, ignore_index=True))
+    curves, notes = pd.concat(parts, ignore_index=True), list(data.attrs["notes"])
+    for lacking, own in (("fit", data), ("judgements", fitted)):
+        if people_left := sorted(set(own["participant"]) - set(curves["participant"])):
+            notes.append(
+                f"People who have no {lacking} were left out ({len(people_left)}): {listing(people_left)}."
+            )
+    return FittedCurves(curves, notes)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from inducta.beliefs.rule import Beliefs, from_log
+from inducta.beliefs.rule import Beliefs, from_log, without_float_error
 from inducta.errors import InputError, unknown
 from inducta.tables import Table, fold
 from inducta.tables.roles import Columns, Source, labels, read_roles, refuse, require
@@ -21,6 +21,7 @@ _ROLES = {
     "log_likelihood": (),
     "observation": (),
 }
+_LIKELIHOODS = ("log_likelihood", "likelihood")
 _TINY = r"^([\d.,]*[1-9][\d.,]*)[eE](-\d{3,})$"
 
 
@@ -29,6 +30,7 @@ def bayes(
     observations: Source | Iterable[object] | None = None,
     *,
     columns: Columns = None,
+    encoding: str | None = None,
 ) -> Beliefs:
     """Update beliefs about a table of hypotheses by Bayes' rule.
 
@@ -45,19 +47,24 @@ def bayes(
         What was observed, in order: a list of outcomes, or a table with the column `observation`.
     columns
         The table's own names for those columns.
+    encoding
+        That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
 
     Raises
     ------
     InputError
         If the observations are impossible under every hypothesis.
     """
-    table = read_roles(_frame(hypotheses) if isinstance(hypotheses, Mapping) else hypotheses, _ROLES, columns)
+    source = _frame(hypotheses) if isinstance(hypotheses, Mapping) else hypotheses
+    table = read_roles(source, _ROLES, columns, rivals=_LIKELIHOODS, encoding=encoding)
     require(table, "hypothesis", "prior")
     refuse(table, table.frame["hypothesis"] == "", "hypothesis", "has no name.")
-    seen = None if observations is None else _observations(observations)
+    seen = None if observations is None else _observations(observations, encoding)
     if "observation" in table.frame:
         names, priors, outcomes, logs = _long(table)
     else:
+        if seen is not None and {role.strip().lower() for role in columns or ()} & set(_LIKELIHOODS):
+            raise InputError("Name the column of likelihoods or say what was observed, not both.")
         refuse(table, table.frame["hypothesis"].duplicated(), "hypothesis", "is listed twice.")
         names, priors = table.frame["hypothesis"].tolist(), _logs(table, "prior")
         outcomes = _likelihood_columns(table) if seen is None else _outcome_columns(table, seen)
@@ -65,10 +72,12 @@ def bayes(
     total = np.logaddexp.reduce(priors)
     if total == -np.inf:
         raise table.error(None, "Every prior is 0.")
-    notes = list(table.notes)
+    notes = [*table.notes, *(seen.notes if seen else ())]
     if abs(total) > 1e-6:
         notes.append(f"The priors sum to {from_log(total)}, so they were scaled to sum to 1.")
     observed = np.arange(len(outcomes)) if seen is None else _indices(seen, outcomes)
+    rounded = list(map(without_float_error, names))
+    names = rounded if len(set(rounded)) == len(names) else names
     try:
         return Beliefs(names, priors - total, outcomes, logs, observed, notes)
     except InputError as error:
@@ -82,11 +91,11 @@ def _frame(columns: Mapping[str, Any]) -> pd.DataFrame:
         raise InputError("Give each column as a list, with an entry for each hypothesis.") from None
 
 
-def _observations(given: Source | Iterable[object]) -> Table:
+def _observations(given: Source | Iterable[object], encoding: str | None) -> Table:
     if not isinstance(given, str | os.PathLike | pd.DataFrame):
         cells = pd.Series(list(given), dtype="str").fillna("").str.strip()
         return Table(pd.DataFrame({"observation": cells.set_axis(cells.index + 1)}), "The observations")
-    table = read_roles(given, {"observation": ("observations", "outcome")})
+    table = read_roles(given, {"observation": ("observations", "outcome")}, encoding=encoding)
     if "observation" not in table.frame:
         raise table.error(None, "The observations need the heading 'observation'.")
     return table
@@ -94,7 +103,7 @@ def _observations(given: Source | Iterable[object]) -> Table:
 
 def _likelihood_columns(table: Table) -> list[str]:
     later = [name for name in table.frame if re.fullmatch(r"(log)?likelihood\d+", fold(name))]
-    first = [name for name in ("log_likelihood", "likelihood") if name in table.frame][:1]
+    first = [name for name in _LIKELIHOODS if name in table.frame][:1]
     if not first + later:
         hint = "Use --column likelihood=NAME, or say what was observed if the columns are outcomes."
         raise table.error(None, f"No column is 'likelihood'. {hint}")

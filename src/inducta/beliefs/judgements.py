@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from inducta.errors import listing
 from inducta.tables import Table, fold
 from inducta.tables.roles import refuse, require
 
@@ -75,11 +76,28 @@ def _responses(table: Table, notes: list[str]) -> np.ndarray:
     )
     signed = table.frame["response"].str.endswith("%").to_numpy()
     refuse(table, signed & (values > 1), "response", "is not a probability.")
-    above = values > 1
-    if not above.any():
+    if not (values > 1).any():
         return values
-    fractions = (values > 0) & (values < 1) & ~signed
-    if values[above].max() <= _LONGEST_RATING_SCALE or fractions.sum() > above.sum():
-        refuse(table, above, "response", "is above 1. Give all as probabilities, or all as percentages (5%).")
-    notes.append("The responses were taken to be percentages.")
-    return np.where(signed, values, values / 100)
+    return np.where(_in_per_cent(table, values, signed, notes) & ~signed, values / 100, values)
+
+
+def _in_per_cent(table: Table, values: np.ndarray, signed: np.ndarray, notes: list[str]) -> np.ndarray:
+    """Which rows are those of a person who answered in per cent, as their own responses show."""
+    people = table.frame["participant"].to_numpy() if "participant" in table.frame else np.zeros(len(values))
+    above, fraction = values > 1, (values > 0) & (values < 1) & ~signed
+    own = (
+        pd.DataFrame({"above": above, "fraction": fraction, "signed": signed})
+        .groupby(people)
+        .transform("sum")
+    )
+    per_cent = own["above"].to_numpy() > 0
+    rating_scale = np.nanmax(values) <= _LONGEST_RATING_SCALE
+    stray = above & (rating_scale | (own["fraction"] > own["above"]).to_numpy())
+    refuse(table, stray, "response", "is above 1. Give all as probabilities, or all as percentages (5%).")
+    unsettled = (values == 1) & (own.sum(axis=1) == 0).to_numpy()
+    cause = "could be certainty or 1%, as others answered in per cent. Write it as 100% or as 1%."
+    refuse(table, unsettled, "response", cause)
+    others = pd.unique(people[fraction & ~per_cent]).tolist()
+    but = f", but for those of {listing(others, 10)}, which are probabilities" if others else ""
+    notes.append(f"The responses were taken to be percentages{but}.")
+    return per_cent

@@ -31,6 +31,7 @@ _POWER = Parameter("power", 0, 3, 0.43, prior=(1.2, 4))
 class Observer(RowModel):
     """The optimal observer, whose belief is sigmoid(φ + L(k, n)). Its `values` are φ, ..., noise."""
 
+    rivals = ("n", "failures")
     roles: ClassVar = ROLES
     columns: ClassVar = ("k", "n", "chance", "rate", "prior", "response")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,11 +20,40 @@ _BARS, _PEOPLE, _POINTS = 20, 30, 400
 
 
 def plot_beliefs(beliefs: Beliefs) -> Figure:
+    if (grid := _grid(beliefs.hypotheses)) is not None:
+        return _plot_grid(beliefs, grid)
     return _plot_history(beliefs) if len(beliefs.observed) > 1 else _plot_update(beliefs)
 
 
 def _short(name: str) -> str:
     return name if len(name) <= 30 else name[:29] + "…"
+
+
+def _grid(names: Sequence[str]) -> pd.Series | None:
+    """The hypotheses as values of one quantity, if they are many and read like "0.3" or "rate = 0.3"."""
+    if len(names) <= len(COLOURS):
+        return None
+    parts = pd.Series(names, dtype="str").str.extract(r"^(\D*?)(-?\d*[.,]?\d+(?:[eE][-+]?\d+)?)(%?)$")
+    if parts[1].hasnans or len(parts[[0, 2]].drop_duplicates()) > 1:
+        return None
+    values, (word, _, unit) = parts[1].str.replace(",", ".").astype(float), parts.iloc[0]
+    if word and "=" not in word and not unit and (values % 1 == 0).all():  # "urn 1", "urn 2" are only names.
+        return None
+    return values.rename(f"{word.strip(' =_:') or 'Hypothesis'}{' (%)' if unit else ''}").sort_values()
+
+
+def _plot_grid(beliefs: Beliefs, grid: pd.Series) -> Figure:
+    table = beliefs.table.loc[grid.index]
+    likelihood = np.exp(table["log_likelihood"] - table["log_likelihood"].max())
+    curves = {"Prior": table["prior"], "× Relative likelihood": likelihood, "∝ Posterior": table["posterior"]}
+    figure, axes = new_figure(1, 3, size=(9, 3), sharex=True)
+    for panel, (name, values), colour in zip(axes, curves.items(), COLOURS, strict=False):
+        panel.plot(grid, values, color=colour, marker="o" if len(grid) < 30 else "", markersize=4)
+        panel.fill_between(grid, values, color=colour, alpha=0.2, linewidth=0)
+        panel.set(title=name, xlabel=_short(str(grid.name)), ylim=(0, 1.15 * values.max()))
+    axes[0].set(ylabel="Probability", ylim=(0, 1.15 * table[["prior", "posterior"]].max(axis=None)))
+    axes[2].set(ylim=axes[0].get_ylim(), title=f"∝ Posterior (mode {grid[table['posterior'].idxmax()]:.4g})")
+    return figure
 
 
 def _plot_update(beliefs: Beliefs) -> Figure:
@@ -48,15 +77,26 @@ def _plot_update(beliefs: Beliefs) -> Figure:
 
 def _plot_history(beliefs: Beliefs) -> Figure:
     history = beliefs.history(_POINTS)
-    history = history.iloc[:, np.sort(np.argsort(-history.max().to_numpy())[: len(COLOURS)])]
+    # Those that lead at the end, and those that once led. A share of many may peak early and mean nothing.
+    merit = history.iloc[-1].to_numpy() + history.max().where(history.max() > 0.25, 0).to_numpy()
+    merit[history.iloc[-1].argmax()] = np.inf
+    history = history.iloc[:, np.sort(np.argsort(-merit, kind="stable")[: len(COLOURS)])]
+    some = len(history.columns) < len(beliefs.hypotheses)
+    title = f"{len(history.columns)} of {len(beliefs.hypotheses):,}" if some else None
     figure, panel = new_figure(size=(7, 3.4))
     lines = panel.plot(
         history.index, history.to_numpy(), marker="o" if len(history) < 30 else "", markersize=4
     )
     panel.legend(
-        lines, map(_short, history.columns), frameon=False, loc="center left", bbox_to_anchor=(1, 0.5)
+        lines,
+        map(_short, history.columns),
+        title=title,
+        frameon=False,
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
     )
-    panel.set(xlabel="Observations", ylabel="Posterior probability", ylim=(-0.03, 1.03))
+    top = history.max(axis=None) if some else 1
+    panel.set(xlabel="Observations", ylabel="Posterior probability", ylim=(-0.03 * top, 1.03 * top))
     panel.xaxis.get_major_locator().set_params(integer=True)
     return figure
 

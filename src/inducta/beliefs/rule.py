@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_HISTORY = 50_000_000  # observations times hypotheses
 _SHOWN = 40  # hypotheses
+_LONG_DECIMAL = re.compile(r"\d+\.\d{14,}(e-?\d+)?")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,7 +133,10 @@ class Beliefs:
         return "\n\n".join([self._shown().to_string(index=False), *self._remarks(hypothesis, against)])
 
     def plot(self) -> Figure:
-        """Prior, likelihood and posterior; for a sequence, the posterior as the observations arrive."""
+        """Prior, likelihood and posterior; for a sequence, the posterior as the observations arrive.
+
+        Hypotheses that are a grid of numbers are drawn as curves.
+        """
         from inducta.beliefs.plots import plot_beliefs
 
         return plot_beliefs(self)
@@ -149,6 +154,7 @@ class Beliefs:
         return (counts[:, None] * self.log_likelihoods[seen]).sum(axis=0)
 
     def _index(self, name: str) -> int:
+        name = name if name in self.hypotheses else without_float_error(str(name))
         if name not in self.hypotheses:
             raise unknown("hypothesis", name, self.hypotheses)
         return self.hypotheses.index(name)
@@ -176,6 +182,11 @@ class Beliefs:
         return self._shown().to_html(index=False) + "".join(
             f"<p>{escape(text)}</p>" for text in self._remarks()
         )
+
+
+def without_float_error(name: str) -> str:
+    """A name with 0.94 for the 0.9400000000000001 that a computed grid of values leaves."""
+    return _LONG_DECIMAL.sub(lambda number: f"{float(number[0]):.12g}", name) if len(name) > 15 else name
 
 
 def from_log(log: float) -> str:

@@ -33,6 +33,7 @@ def bayes(
         str | None, Option(metavar="HYPOTHESIS", help="Its rival; all the others by default.")
     ] = None,
     column: options.Column = None,
+    encoding: options.Encoding = None,
     history: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write the posterior after each observation.")
     ] = None,
@@ -46,7 +47,8 @@ def bayes(
 
     if observe and observations:
         raise InputError("Give --observe or --observations, not both.")
-    found = beliefs.bayes(file, observe or observations, columns=dict(options.pairs("--column", column)))
+    columns = dict(options.pairs("--column", column))
+    found = beliefs.bayes(file, observe or observations, columns=columns, encoding=encoding)
     logs = found.log_odds(odds, against) if len(found.hypotheses) > 1 or odds or against else None
     for note in found.notes:
         print(note, file=sys.stderr)
@@ -95,6 +97,10 @@ def predict(
     given = options.numbers("--set", set_)
     for name in given.keys() - values.keys():
         raise unknown("parameter", name, values)
+    if "noise" in given:
+        raise InputError(
+            "--set noise has no effect here: noise scatters responses, and these are mean beliefs."
+        )
     values |= given
     rates = {
         name: options.ratio(f"--{name}", text) for name, text in (("chance", chance), ("rate", rate)) if text
@@ -103,7 +109,7 @@ def predict(
         each.name: beliefs.predict(each.name, k, n, **rates, **{p: values[p] for p in each.names}).tolist()
         for each in chosen
     }
-    del values["noise"]  # it does not move the mean belief
+    del values["noise"]
     if plot:
         save_figure(beliefs.plot_observers(k, found, n), plot)
     if json:
@@ -121,13 +127,15 @@ def curves(
     column: options.Column = None,
     where: options.Where = None,
     missing: options.Missing = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Draw each person's fitted curves, and sum their squared errors."""
     from inducta import beliefs
 
-    if out.resolve() in (fits.resolve(), fits.resolve().parent if fits.is_file() else None):
-        raise InputError("--out must be another folder than the fit's, whose report it would replace.")
     columns, conditions = dict(options.pairs("--column", column)), options.pairs("--where", where)
-    found = beliefs.fitted_curves(fits, beliefs.read_judgements(files, columns, conditions, missing))
+    judgements = beliefs.read_judgements(files, columns, conditions, missing, encoding=encoding)
+    found = beliefs.fitted_curves(fits, judgements)
+    for note in found.notes:
+        print(note, file=sys.stderr)
     print(found.summary.to_string(index=False, float_format="{:.4f}".format))
     print(f"Wrote {found.report().write(out)}")

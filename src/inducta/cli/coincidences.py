@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from inducta import coincidences
-from inducta.cli.options import Jobs, Json, Plot, Seed, print_json, ratio
+from inducta.cli.options import Encoding, Jobs, Json, Plot, Seed, print_json, ratio
 
 if TYPE_CHECKING:
     from inducta.coincidences.evidence import Coincidence
@@ -58,10 +58,13 @@ def dates(
         list[str] | None,
         Option(metavar="NAME", help="runs, months, days-of-month or weekdays; the first three by default."),
     ] = None,
-    longest_run: Annotated[int, Option(metavar="DAYS", help="The longest run of consecutive days.")] = 3,
+    longest_run: Annotated[
+        int | None, Option(metavar="DAYS", help="The longest run of consecutive days; 3 by default.")
+    ] = None,
     sets: Annotated[
         Path | None, Option(metavar="FILE", help="Your own sets of days: columns set, date, and to or prior.")
     ] = None,
+    encoding: Encoding = None,
     prior_odds: PriorOdds = "1",
     plot: Plot = None,
     as_json: Json = False,
@@ -74,6 +77,7 @@ def dates(
         families=family or None,
         longest_run=longest_run,
         sets=sets,
+        encoding=encoding,
         prior_odds=ratio("--prior-odds", prior_odds, "/:"),
     )
     _show(result, plot, as_json)
@@ -91,6 +95,7 @@ def space(
     untruncated: Annotated[
         bool, Option("--untruncated", help="Let the cluster's Gaussian spill out of the window.")
     ] = False,
+    encoding: Encoding = None,
     prior_odds: PriorOdds = "1",
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -100,6 +105,14 @@ def space(
     """Points: spread over the window, or with a cluster?"""
     odds = ratio("--prior-odds", prior_odds, "/:")
     result = coincidences.space(
-        file, window, x=x, y=y, truncated=not untruncated, prior_odds=odds, seed=seed, jobs=jobs
+        file,
+        window,
+        x=x,
+        y=y,
+        truncated=not untruncated,
+        prior_odds=odds,
+        seed=seed,
+        jobs=jobs,
+        encoding=encoding,
     )
     _show(result, plot, as_json)

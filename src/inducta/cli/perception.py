@@ -58,13 +58,15 @@ def perceive(
     In several dimensions, join coordinates with colons, as in --at 400:1700.
     """
     if context.invoked_subcommand:
-        if category or noise or at or versus or threshold or plot or json:
+        if category or noise or at or versus or threshold is not None or plot or json:
             raise InputError(f"Put the options after {context.invoked_subcommand!r}.")
         return
     if not category or noise is None or not (at or plot):
         raise InputError("Give --category MEAN,VARIANCE, --noise VARIANCE, and --at S or --plot FILE.")
     if (versus is None) != (threshold is None):
         raise InputError("--versus and --threshold go together.")
+    if versus is not None and not at:
+        raise InputError("--versus needs a first sound: give --at S.")
     listener = _listener(category, noise)
     stimuli = [_stimulus("--at", text, listener) for text in at or ()]
     result: dict[str, Any] = {}
@@ -147,13 +149,20 @@ def productions(
     weighted: Annotated[bool, Option("--weighted", help="Take priors from the counts of tokens.")] = False,
     column: options.Column = None,
     where: options.Where = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Estimate categories from productions, and draw the space that they warp."""
     from inducta.perception import read_productions
 
     columns, conditions = dict(options.pairs("--column", column)), options.pairs("--where", where)
     tokens = read_productions(
-        file, dimension or ("f1", "f2"), mels=mels, votes=votes, columns=columns, where=conditions
+        file,
+        dimension or ("f1", "f2"),
+        mels=mels,
+        votes=votes,
+        columns=columns,
+        where=conditions,
+        encoding=encoding,
     )
     for note in tokens.notes:
         print(note, file=sys.stderr)

@@ -81,9 +81,10 @@ def dates(
     column: str | None = None,
     order: str | None = None,
     families: Sequence[str] | None = None,
-    longest_run: int = 3,
+    longest_run: int | None = None,
     sets: OwnSets | None = None,
     prior_odds: float = 1.0,
+    encoding: str | None = None,
 ) -> DateCoincidence:
     """Weigh dates: uniform over the year, or with a share a of them drawn from one set of days B?
 
@@ -102,10 +103,12 @@ def dates(
     order
         "dmy", "mdy" or "ymd", for dates in figures whose order the column does not show.
     families
-        Any of "runs" (of up to `longest_run` days), "months", "days-of-month" and "weekdays". The default is
-        the first three, or none if there are `sets`.
+        Any of "runs" (of up to `longest_run` days, or 3), "months", "days-of-month" and "weekdays". The
+        default is the first three, or none if there are `sets`.
     sets
         Your own sets: {name: dates}, or a table with the columns `set`, `date`, and perhaps `to` and `prior`.
+    encoding
+        That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
     """
     check_prior_odds(prior_odds)
     if families is None:
@@ -116,16 +119,21 @@ def dates(
             raise unknown("family of days", family, FAMILIES)
     if not families and sets is None:
         raise InputError("There are no sets of days: name a family, or give sets.")
+    if longest_run is not None and "runs" not in families:
+        raise InputError(
+            "The longest run is a setting of the family 'runs', which is not among the families."
+        )
+    longest_run = 3 if longest_run is None else longest_run
     if longest_run not in range(1, MAX_RUN + 1):
         raise InputError(f"The longest run must be from 1 to {MAX_RUN} days; got {longest_run}.")
 
-    table, cells, notes = _cells(source, column)
+    table, cells, notes = _cells(source, column, encoding)
     meanings = read_dates(table, cells, order)
     tally = cells.value_counts(sort=False)
     found, times = [meanings[text] for text in tally.index.tolist()], tally.to_numpy()
     places = np.array([PLACES[date[:2]] for date in found])
     counts = np.bincount(places, times, 366).astype(int)
-    own = [] if sets is None else read_sets(sets, order)
+    own = [] if sets is None else read_sets(sets, order, encoding, notes)
     leap = counts[LEAP_DAY] > 0 or any(days.places.tolist() == [LEAP_DAY] for days in own)
     if leap:
         notes.append("29 February is a day of its own, a quarter as likely as the others.")
@@ -153,36 +161,36 @@ def dates(
     )
 
 
-def _column(source: Any, names: Sequence[str]) -> tuple[Table, pd.Series]:
+def _column(source: Any, names: Sequence[str], encoding: str | None) -> tuple[Table, pd.Series]:
     """The table and its column of dates. A bare list of dates needs no heading."""
     if not isinstance(source, str | os.PathLike | pd.DataFrame):
         source = pd.DataFrame({names[0]: list(source)})
     try:
-        table = read_table(source, expect=names)
+        table = read_table(source, expect=names, encoding=encoding)
         return table, table.text(*names)
     except InputError:
-        if isinstance(source, pd.DataFrame) or not (lines := _bare_list(Path(source))):
+        if isinstance(source, pd.DataFrame) or not (lines := _bare_list(Path(source), encoding)):
             raise
     table = replace(read_table(pd.DataFrame({names[0]: lines})), name=str(source))
     return table, table.text(*names).loc[lambda cells: cells != ""]
 
 
-def _bare_list(path: Path) -> list[str]:
+def _bare_list(path: Path, encoding: str | None) -> list[str]:
     """A text file's lines, if the first is a date."""
     if path.is_file() and path.stat().st_size < _MAX_LIST_BYTES:
         with suppress(InputError, OSError):
-            text = decode(path.read_bytes())
+            text = decode(path.read_bytes(), encoding)
             if is_date(text.lstrip().partition("\n")[0].strip()):
                 return text.splitlines()
     return []
 
 
-def _cells(source: Any, column: str | None) -> tuple[Table, pd.Series, list[str]]:
+def _cells(source: Any, column: str | None, encoding: str | None) -> tuple[Table, pd.Series, list[str]]:
     """The table, its cells that hold a date, and notes on what was left out."""
-    table, cells = _column(source, _COLUMNS if column is None else (column,))
+    table, cells = _column(source, _COLUMNS if column is None else (column,), encoding)
     if len(cells) > MAX_DATES:
         raise table.error(None, f"{len(cells):,} dates are more than the limit of {MAX_DATES:,}.")
-    absent = cells.str.lower().isin(MISSING)
+    absent = cells.str.lower().isin({*MISSING, " "})
     if absent.all():
         raise table.error(None, "There are no dates.")
     notes = (

@@ -51,19 +51,20 @@ def built_in(family: str, longest_run: int, leap: bool) -> Iterator[DaySet]:
                 yield DaySet(name, family, twice[start : start + length])
 
 
-def read_sets(source: OwnSets, order: str | None) -> list[DaySet]:
+def read_sets(source: OwnSets, order: str | None, encoding: str | None, notes: list[str]) -> list[DaySet]:
     """Sets from a table with the columns `set` and `date`, and perhaps `to` (a last day) and `prior`."""
     if isinstance(source, Mapping):
         listed = {name: [days] if isinstance(days, str) else days for name, days in source.items()}
         rows = [(name, day) for name, days in listed.items() for day in days]
         source = pd.DataFrame(rows, columns=["set", "date"])
-    table = read_table(source, expect=("set", "date", "to", "prior"))
+    table = read_table(source, expect=("set", "date", "to", "prior"), encoding=encoding)
+    notes += [f"{table.name}: {note}" for note in table.notes]
     names, firsts = table.text("set", "name"), table.text("date", "from")
     if names.empty:
         raise InputError("There are no sets of days.")
     if (names == "").any():
         raise table.error((names == "").idxmax(), "The set has no name.")
-    lasts = table.text("to").mask(table.text("to") == "", firsts) if table.find("to") else firsts
+    lasts = table.text("to").mask(table.text("to").str.strip() == "", firsts) if table.find("to") else firsts
     dates = read_dates(table, pd.concat([firsts, lasts]), order)
     priors = (
         table.numbers("prior", allow_missing=True) if table.find("prior") else np.full(len(names), np.nan)

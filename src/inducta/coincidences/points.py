@@ -91,6 +91,7 @@ def space(
     prior_odds: float = 1.0,
     seed: int = 0,
     jobs: int | None = None,
+    encoding: str | None = None,
 ) -> SpaceCoincidence:
     """Weigh points: uniform in the window, or with a share of them in one Gaussian cluster?
 
@@ -104,10 +105,12 @@ def space(
         (x0, x1, y0, y1): where points could have been seen, chosen without looking at where they fell.
     truncated
         Whether the Gaussian is normalised within the window. If not, a cluster near an edge loses mass.
+    encoding
+        That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
     """
     check_prior_odds(prior_odds)
     low, high = _corners(window)
-    table, places = _places(points, x, y)
+    table, places = _places(points, x, y, encoding)
     sides = high - low
     standard = np.rint(((places - low) / sides - 0.5) * (2 * HALF / _GRAIN)) * _GRAIN
     outside = (np.abs(standard) > HALF).any(axis=1)
@@ -152,13 +155,13 @@ def _corners(window: Sequence[float]) -> tuple[Array, Array]:
     return bounds[::2], bounds[1::2]
 
 
-def _places(source: Any, x: str, y: str) -> tuple[Table, Array]:
+def _places(source: Any, x: str, y: str, encoding: str | None) -> tuple[Table, Array]:
     if not isinstance(source, str | os.PathLike | pd.DataFrame):
         source = pd.DataFrame(source) if len(source) else pd.DataFrame(columns=[x, y])
         if source.shape[1] != 2:
             raise InputError(f"The points need two columns, x and y; they have {source.shape[1]}.")
         source.columns = [x, y]
-    table = read_table(source, expect=(x, y))
+    table = read_table(source, expect=(x, y), encoding=encoding)
     if not 0 < len(table.frame) <= MAX_POINTS:
         raise table.error(None, f"There are {len(table.frame):,} points; there can be 1 to {MAX_POINTS:,}.")
     return table, np.c_[table.numbers(x), table.numbers(y)]

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError
 from inducta.fitting.model import Model, Scorer
-from inducta.tables import MISSING, Table, fold
-from inducta.tables.roles import Columns, Source, Where, labels, read_roles, refuse, require, respelled
+from inducta.fitting.rowreading import read_rows, stored_record
+from inducta.tables import Table
+from inducta.tables.roles import Columns, Source, Where, read_roles
 
-_PARTICIPANT = ("subject", "participant_id", "subject_id", "subject_nr", "subj", "sub", "person", "listener")
 _ROWS_AT_ONCE = 50_000
 
 
@@ -29,12 +26,15 @@ class RowModel(Model):
     ----------
     roles
         The columns that it can read, each with its other usual names.
+    rivals
+        Roles that say the same thing in other ways, of which the user may give a column for one.
     columns
         The columns of `parse` that the formulas take, as the columns of `rows`. The last is the response,
         NaN where there is none.
     """
 
     roles: ClassVar[Mapping[str, Sequence[str]]]
+    rivals: ClassVar[Sequence[str]] = ()
     columns: ClassVar[Sequence[str]]
 
     @abstractmethod
@@ -71,33 +71,25 @@ class RowModel(Model):
         columns: Columns = None,
         where: Where = None,
         missing: Iterable[str] | None = None,
+        encoding: str | None = None,
     ) -> pd.DataFrame:
-        """People's responses, checked, with what was assumed in ``attrs["notes"]``.
+        """People's responses, checked, with what was assumed or left out in ``attrs["notes"]``.
 
-        `columns` and `where` are those of `read_roles`; `missing` lists responses that mean "none".
+        Parameters
+        ----------
+        sources
+            Files, folders or frames. Each sheet of a workbook is a table of its own.
+        columns
+            For a role: a column, several joined by "+", or a number that holds for every row. The name
+            "file" stands for the file or sheet.
+        where
+            Keeps the rows that have one of these values; or none of them, if the name ends in "!".
+        missing
+            Responses that mean "none".
+        encoding
+            That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
         """
-        listed = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
-        if not listed:
-            raise InputError("Give at least one table.")
-        absent = labels(pd.Series([*MISSING, *map(str, missing or ())]))
-        frames, notes = [], []
-        for source in listed:
-            table = read_roles(source, {"participant": _PARTICIPANT, **self.roles}, columns, where)
-            notes += [
-                *(source.attrs.get("notes", ()) if isinstance(source, pd.DataFrame) else ()),
-                *table.notes,
-            ]
-            frame = table.frame.assign(participant=_participants(table, source, listed, notes))
-            if "response" in frame:
-                frame["response"] = frame["response"].mask(labels(frame["response"]).isin(absent), "")
-            parsed = self.parse(replace(table, frame=frame), notes)
-            others = frame.drop(columns=list(self.roles), errors="ignore").loc[parsed.index]
-            frames.append(pd.concat([others.reset_index(drop=True), parsed.reset_index(drop=True)], axis=1))
-        joined = self.finish(pd.concat(frames, ignore_index=True), notes)
-        if joined["response"].isna().all():
-            raise table.error(None, "No row has a response.")
-        joined.attrs["notes"] = list(dict.fromkeys(notes))
-        return joined
+        return read_rows(self, sources, columns, where, missing, encoding)
 
     def encode(self, table: pd.DataFrame) -> np.ndarray:
         """The `rows` of a table from `read`."""
@@ -108,7 +100,7 @@ class RowModel(Model):
         return table.assign(response=responses)
 
     def bind(self, table: pd.DataFrame, design: Any = None) -> RowScorer:
-        table = self.read(table)
+        table = read_rows(self, table, check_people=False)  # Simulated people may well repeat themselves.
         people, names = pd.factorize(table["participant"])
         table = table.iloc[np.argsort(people, kind="stable")].reset_index(drop=True)
         return RowScorer(self, table, list(names), np.append(0, np.bincount(people).cumsum()))
@@ -126,28 +118,6 @@ class RowModel(Model):
         return self.decode(table, self.draw(self.encode(table), values[people], np.random.default_rng(seed)))
 
 
-def _participants(table: Table, source: Source, sources: Sequence[Source], notes: list[str]) -> pd.Series:
-    if "participant" in table.frame:
-        refuse(table, table.frame["participant"] == "", "participant", "has no value.")
-        return respelled(table.frame["participant"], notes)
-    if table.find("id"):
-        if table.find("session"):
-            choices = "--column participant=id, or participant=session+id if each session has other people"
-            raise table.error(None, f"An id may or may not be one person across sessions. Use {choices}.")
-        if table.text("id").is_unique:  # it numbers the rows
-            require(table, "participant")
-        notes.append("The column 'id' was taken as participant.")
-        refuse(table, table.text("id") == "", "id", "has no value.")
-        return table.text("id")
-    notes.append("No column names the participant, so each table is taken to be one person's.")
-    if isinstance(source, pd.DataFrame):
-        name = str(1 + [other is source for other in sources].index(True))
-    else:
-        stems = [fold(Path(other).stem) for other in sources if not isinstance(other, pd.DataFrame)]
-        name = Path(source).stem if len(set(stems)) == len(stems) else str(source)
-    return pd.Series(name, table.frame.index, dtype="str")
-
-
 class RowScorer(Scorer):
     """Scores each different row of a person once, however often it occurs."""
 
@@ -157,6 +127,9 @@ class RowScorer(Scorer):
         self.rows = model.encode(table)
         self.scored = ~np.isnan(self.rows[:, -1])
         self._owners = np.repeat(np.arange(len(participants)), np.diff(offsets))
+        misses = np.bincount(self._owners, ~self.scored, len(participants)).astype(int)
+        people = pd.DataFrame({"participant": participants, "trials": np.diff(offsets), "misses": misses})
+        self.record = replace(stored_record(table), people=people)
         keys = pd.DataFrame(np.column_stack([self._owners, self.rows])[self.scored])
         self._kinds = keys.groupby(list(keys.columns), dropna=False).ngroup().to_numpy()
         _, first, self._counts = np.unique(self._kinds, return_index=True, return_counts=True)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.fitting.parameters import Parameter
+from inducta.fitting.rowreading import read_rows
 from inducta.fitting.rowwise import RowModel, RowScorer
 from inducta.perception.line import Line
 from inducta.perception.responses import PAIR_RESPONSES, ROLES, name_responses, parse_responses
@@ -50,6 +51,7 @@ class MagnetModel(RowModel):
 
     unequal: bool = False
     anchored: bool = False
+    rivals = ("response", "k", "proportion")
     roles: ClassVar = ROLES
     columns: ClassVar = ("stimulus", "second", "response")
 
@@ -82,7 +84,7 @@ class MagnetModel(RowModel):
 
     def for_data(self, table: pd.DataFrame) -> Self:
         """This model on the scale of these stimuli, with only the parameters that they can determine."""
-        table = self.read(table).dropna(subset="response")
+        table = read_rows(self, table, check_people=False).dropna(subset="response")
         pairs, sounds = table["second"].notna(), table[["stimulus", "second"]].to_numpy()
         low, high = np.nanmin(sounds), np.nanmax(sounds)
         if low == high:
@@ -266,6 +268,7 @@ def read_responses(
     missing: Iterable[str] | None = None,
     *,
     categories: int = 2,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Listeners' responses, as `inducta.fit` takes them. What was assumed is in ``attrs["notes"]``."""
-    return MODELS["magnet"].fix(categories=categories).read(sources, columns, where, missing)
+    return MODELS["magnet"].fix(categories=categories).read(sources, columns, where, missing, encoding)

@@ -155,6 +155,7 @@ def read_productions(
     votes: str | None = None,
     columns: Columns = None,
     where: Where = None,
+    encoding: str | None = None,
 ) -> Productions:
     """Read a table with a row for each token: its `category`, its measurements and perhaps its `talker`.
 
@@ -166,11 +167,13 @@ def read_productions(
         Whether to convert the dimensions f0, f1, f2, ... from hertz to mels.
     votes
         What precedes a category's name in the columns that count listeners' votes, such as "heard_".
+    encoding
+        That of a text file, if it is not UTF-8, UTF-16 or Windows-1252.
     """
     wanted = [dimensions] if isinstance(dimensions, str) else list(dimensions)
     if not wanted or len(set(map(fold, wanted))) < len(wanted):
         raise InputError("Name at least one dimension, and each only once.")
-    table = read_roles(source, _ROLES, columns, where)
+    table = read_roles(source, _ROLES, columns, where, encoding=encoding)
     require(table, "category")
     refuse(table, table.frame["category"] == "", "category", "has no value.")
     frequencies = [name for name in wanted if re.match(r"f\d", fold(name))]

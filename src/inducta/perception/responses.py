@@ -1,9 +1,12 @@
 """Reading identification and same/different responses along one dimension."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError
+from inducta.errors import InputError, listing
 from inducta.tables import Table
 from inducta.tables.roles import labels, refuse, require
 
@@ -17,6 +20,7 @@ ROLES = {
 }
 PAIR_RESPONSES = ("different", "same")
 MAX_EXPANDED = 10_000_000
+Orders = dict[tuple[str, ...], list[str]]  # The people who have each order of responses.
 
 
 def parse_responses(table: Table, notes: list[str]) -> pd.DataFrame:
@@ -47,34 +51,74 @@ def parse_responses(table: Table, notes: list[str]) -> pd.DataFrame:
 
 
 def name_responses(table: pd.DataFrame, categories: int, notes: list[str]) -> pd.DataFrame:
-    """Call the categories 1, 2, ... from low stimuli to high, and the answers to pairs same or different."""
-    pairs, given = table["second"].notna(), table["response"]
-    order = _ordered(table["stimulus"][~pairs], given, categories, "single sounds")
-    names = dict(zip(order, map(str, range(1, categories + 1)), strict=False))
-    answers = _ordered(-(table["stimulus"] - table["second"]).abs()[pairs], given, 2, "pairs", PAIR_RESPONSES)
-    meanings = {name: name for name in answers}
-    if not set(answers) <= set(PAIR_RESPONSES):
-        meanings = dict(zip(answers, PAIR_RESPONSES, strict=True))
-    if any(old != new for old, new in names.items()):
-        notes.append(f"The categories are numbered from low stimuli to high: {', '.join(map(repr, order))}.")
-    if any(old != new for old, new in meanings.items()):
-        notes.append(
-            f"The response {answers[1]!r} was taken to mean 'same', being given to the closer pairs."
+    """Call the categories 1, 2, ... from low stimuli to high, and the answers to pairs same or different.
+
+    This is settled for each person, since people may have other keys, or the same keys the other way round.
+    """
+    answered = table.dropna(subset="response")
+    pairs = answered["second"].notna()
+    singles, coded = answered[~pairs], answered[pairs]
+    coded = coded[~coded["response"].isin(PAIR_RESPONSES).groupby(coded["participant"]).transform("all")]
+    named = table["response"].astype("str")
+    if len(singles):
+        names = [str(number + 1) for number in range(categories)]
+        named[singles.index], orders = _named(singles, singles["stimulus"], names, "single sounds")
+        if list(orders) != [tuple(names)]:
+            notes.append(f"The categories are numbered from low stimuli to high: {_told(orders)}.")
+    if len(coded):
+        closeness = -(coded["stimulus"] - coded["second"]).abs()
+        named[coded.index], orders = _named(coded, closeness, PAIR_RESPONSES, "pairs")
+        same = _told({order[1:]: people for order, people in orders.items()})
+        notes.append(f"The response {same} was taken to mean 'same', being given to the closer pairs.")
+    return table.assign(response=named)
+
+
+def _named(
+    rows: pd.DataFrame, positions: pd.Series, names: Sequence[str], what: str
+) -> tuple[np.ndarray, Orders]:
+    """Each response's name, by the mean position at which that person gives it; and who has which order.
+
+    Someone who never gives one of the responses has the order that is commonest among those that fit.
+    """
+    groups = positions.groupby([rows["participant"], rows["response"]])
+    means = groups.mean()
+    given: dict[str, list[str]] = {}
+    for person, response in means.sort_values(kind="stable").index:
+        given.setdefault(person, []).append(response)
+    complete = Counter(tuple(own) for own in given.values() if len(own) == len(names))
+    pooled = tuple(positions.groupby(rows["response"]).mean().sort_values(kind="stable").index)
+    usual = [
+        *(order for order, _ in complete.most_common()),
+        *([pooled] if len(pooled) == len(names) else []),
+    ]
+    orders: Orders = {}
+    meanings: dict[tuple[str, str], str] = {}
+    for person, own in sorted(given.items()):
+        fitting = (
+            [tuple(own)] if len(own) == len(names) else [order for order in usual if set(own) <= set(order)]
         )
-    return table.assign(
-        response=given.map(meanings).astype("str").where(pairs, given.map(names).astype("str"))
-    )
+        if not fitting:
+            raise _wrong_kinds(person, own, len(names), what)
+        orders.setdefault(fitting[0], []).append(person)
+        meanings |= {(person, response): name for response, name in zip(fitting[0], names, strict=True)}
+    return np.array([meanings[key] for key in means.index])[groups.ngroup()], orders
 
 
-def _ordered(
-    positions: pd.Series, responses: pd.Series, count: int, what: str, known: tuple[str, ...] = ()
-) -> list[str]:
-    """The different responses, by the mean position at which each is given."""
-    found = positions.groupby(responses[positions.index]).mean().sort_values().index.tolist()
-    if len(found) == count or set(found) <= set(known):
-        return found
+def _told(orders: Orders) -> str:
+    told = [", ".join(map(repr, order)) for order in orders]
+    if len(orders) > 1:
+        told = [
+            f"{text} (for {listing(people, 3)})" for text, people in zip(told, orders.values(), strict=True)
+        ]
+    return "; ".join(told[:6])
+
+
+def _wrong_kinds(person: str, found: list[str], count: int, what: str) -> InputError:
     hint = "Name a code for no response with --missing, and proportions with --column proportion=NAME."
-    if not known:
+    if what != "pairs":
         hint += " For more categories, use --set categories=N."
-    shown = ", ".join(map(repr, found[:8])) + (", ..." if len(found) > 8 else "")
-    raise InputError(f"The responses to {what} must be of {count} kinds, but they are: {shown}. {hint}")
+    shown = listing([repr(response) for response in found], 8)
+    return InputError(
+        f"The responses to {what} must be of {count} kinds, but those of participant {person} are: "
+        f"{shown}. {hint}"
+    )
