@@ -164,11 +164,12 @@ def _usable_rows(table: Table, model: Model, label: str) -> Table:
 
 def _by(table: Table) -> str | None:
     """The column that a fit puts between `participant` and `model`."""
+    participant, model = table.find("participant"), table.find("model")
+    if not (participant and table.find("n_trials")):
+        return None
     columns = table.frame.columns.tolist()
-    if "participant" in columns and "n_trials" in columns:
-        after = columns[columns.index("participant") + 1 :]
-        return after[0] if after[1:2] == ["model"] else None
-    return None
+    after = columns[columns.index(participant) + 1 :]
+    return after[0] if after[1:2] == [model] else None
 
 
 def _column(table: Table, parameter: Parameter) -> pd.Series:
