@@ -144,9 +144,10 @@ def test_the_command_on_du_s_people(shared, cli, tmp_path):
     assert "28 participants" in result.err
     blocks = pd.read_csv(tmp_path / "blocks.csv")
     assert (len(blocks), blocks["trials"].sum()) == (56, 9454)
-    assert blocks.query("status == 'capped'")["trials"].tolist() == [1000, 1000]
+    assert set(blocks["status"]) == {"complete"}
+    assert "participant 128, block 2 (complete at 1,000 trials)" in result.err
     assert blocks["errors"].sum() > blocks["ideal_errors"].sum() > 0
-    assert pd.read_csv(tmp_path / "tests.csv")["n"].item() <= 26
+    assert pd.read_csv(tmp_path / "tests.csv")["n"].item() == 28
     assert "ideal observer" in (tmp_path / "curves.svg").read_text()
 
 
@@ -158,6 +159,6 @@ def test_other_designs_get_the_parts_that_apply(shared):
     options = {"columns": {"stimulus": "StimulusNum"}, "where": {"trial_type": "feedback"}}
     bids = analyze(read_trials(shared / "learning/bids", **options), jobs=1)
     assert (len(bids.blocks), bids.blocks["missed"].sum(), len(bids.tests)) == (17, 80, 0)
-    assert (
-        set(bids.report.figures) == set(collins.report.figures) == {"learning-by-block", "curves", "errors"}
-    )
+    figures = {"learning-by-block", "curves", "errors"}
+    assert set(collins.report.figures) == {*figures, "reaction-times"}
+    assert figures <= set(bids.report.figures)

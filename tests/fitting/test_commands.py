@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 import inducta
-from inducta.learning.curves import learning_curves
 
 
 def test_fit_then_compare_then_recover(cli, tmp_path):
@@ -66,19 +65,6 @@ def test_bad_input_gets_a_message(cli, tmp_path, arguments, message):
     assert result.status == 1
     assert message in result.err
     assert not (tmp_path / "out").exists()
-
-
-def test_learning_curves_count_presentations_within_a_block():
-    trials = pd.DataFrame(
-        {
-            "participant": "a",
-            "block": [1, 1, 1, 1, 2],
-            "stimulus": [1, 2, 1, 1, 1],
-            "correct": [0, 1, None, 1, 0],
-        }
-    )
-    rows = learning_curves(trials).iloc[:, 1:].to_numpy().tolist()
-    assert rows == [["block 1", 1, 0], ["block 1", 1, 1], ["block 1", 3, 1], ["block 2", 1, 0]]
 
 
 def test_collins_published_fits_are_reached(shared):

@@ -1,6 +1,7 @@
 """`inducta analyze`."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -8,6 +9,14 @@ from inducta.cli.options import Jobs, OutFolder, Seed, TaskName, TrialFiles
 from inducta.cli.reading import Reading, read, reads_trials
 
 commands = typer.Typer()
+
+By = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="A column that holds conditions; repeat it to cross several. By default they are found.",
+    ),
+]
 
 
 @commands.command()
@@ -17,14 +26,16 @@ def analyze(
     out: OutFolder,
     reading: Reading,
     task: TaskName = None,
+    by: By = None,
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
-    """Analyse learning as Braun et al. (2010) did, beside the ideal observer."""
+    """Describe how people learned: curves, reversals, staying, transfer, times and errors."""
     from inducta.learning import analysis
 
     trials = read(files, reading, task)
-    result = analysis.analyze(trials, task, seed=seed, jobs=jobs)
-    for line in (*result.task.notes, *(f"Warning: {warning}" for warning in result.warnings)):
+    result = analysis.analyze(trials, task, by=by, seed=seed, jobs=jobs)
+    assumed = result.task.notes if result.task else ()
+    for line in (*assumed, *(f"Warning: {warning}" for warning in result.warnings)):
         print(line, file=sys.stderr)
     print(f"Wrote {result.write(out)}")

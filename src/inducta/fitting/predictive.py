@@ -1,11 +1,15 @@
 """Posterior predictive checks: people's curves, and the same curves of data drawn from the fitted models."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from inducta.errors import UnknownScheduleError
+from inducta.fitting.averages import over_people, within_people
 from inducta.fitting.estimates import Estimates
 from inducta.fitting.model import Scorer
 from inducta.fitting.runner import succeeded
@@ -16,58 +20,106 @@ PEOPLE = "people"
 REPLICATES = 19  # a new replicate falls within the range of 19 with probability 0.9
 REACHED = 0.5  # a point is shown if this share of its panel's people have it
 
+Means = dict[str, pd.DataFrame]  # for each statistic, `over_people`'s table, indexed by panel and x
+
+
+@dataclass(frozen=True, eq=False)
+class Checks:
+    """People's statistics beside the fitted models'.
+
+    Attributes
+    ----------
+    tables
+        For each statistic, the main one first: `source` ("people" or a model), `panel`, x, y, and the `lower`
+        and `upper` ends of y's band. People's band is one standard error each way. A model's is the range
+        of its replicated experiments.
+    replays
+        Where the simulated experiments got their schedule from.
+    obstacles
+        Why a model could not be simulated.
+    """
+
+    tables: Mapping[str, pd.DataFrame]
+    replays: Sequence[str]
+    obstacles: Sequence[str]
+
+    @property
+    def main(self) -> pd.DataFrame:
+        """The first table, or an empty one."""
+        return next(iter(self.tables.values()), pd.DataFrame())
+
 
 def predictive_table(parts: Sequence[Estimates]) -> pd.DataFrame:
-    """Columns `source` ("people" or a model), `panel`, x, y, and the `lower` and `upper` ends of y's band.
+    return predictive_checks(parts).main
 
-    People's band is one standard error each way. A model's is the range of its replicated experiments.
-    """
-    tables, seen = [], set()
+
+def predictive_checks(parts: Sequence[Estimates]) -> Checks:
+    """Simulate each part's people from their posteriors, and measure people and twins alike."""
+    bands: dict[str, dict[tuple[str, str], pd.DataFrame]] = defaultdict(dict)
+    replays, obstacles = [], []
     for part in parts:
-        level = part.level
-        observed = _means(part.problem.scorer, part.problem.scorer.table, level)
-        if observed is None or observed.empty:
+        scorer, level = part.problem.scorer, ", ".join(part.level.values())
+        observed = _means(scorer, scorer.table, part.level)
+        try:
+            replicates = _replicates(part) if observed else []
+        except UnknownScheduleError as error:
+            obstacles.append(str(error))
             continue
-        observed = observed[
-            observed["count"] >= REACHED * observed["count"].groupby("panel").transform("max")
-        ]
-        mean, error = observed["mean"], observed["sem"].fillna(0)
-        bands = {} if str(level) in seen else {PEOPLE: (mean, mean - error, mean + error)}
-        seen.add(str(level))
-        if len(people := np.flatnonzero(succeeded(part.posteriors))):
-            scorer = part.problem.select(people).scorer
-            values = part.space.values(
-                part.draws[people, :: part.draws.shape[1] // REPLICATES][:, :REPLICATES]
-            )
-            seeds = generator(part.problem.seed, "replicates").integers(2**31, size=REPLICATES).tolist()
-            items = list(zip(values.swapaxes(0, 1), seeds, strict=True))
-            work, title = partial(_replicate, scorer, level), f"Simulating {part.label}"
-            done = spread(work, items, jobs=part.runner.jobs, label=title)
-            curves = pd.concat([curve.reindex(mean.index) for curve in done], axis=1)
-            bands[part.model] = curves.mean(axis=1), curves.min(axis=1), curves.max(axis=1)
-        for source, columns in bands.items():
-            table = pd.concat(columns, axis=1, keys=[observed.columns.name, "lower", "upper"]).reset_index()
-            table["panel"] = [
-                ", ".join([*level.values(), str(panel)]).strip(", ") for panel in table["panel"]
-            ]
-            table.insert(0, "source", source)
-            tables.append(table)
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+        replays += [scorer.replay] if replicates and scorer.replay else []
+        for name, means in observed.items():
+            count = means["participants"]
+            means = means[count >= REACHED * count.groupby("panel").transform("max")]
+            twins = [each[name]["mean"].reindex(means.index) for each in replicates if name in each]
+            if replicates and not twins:
+                continue
+            mean, error, y = means["mean"], means["se"].fillna(0), str(means.columns.name)
+            bands[name].setdefault((level, PEOPLE), _band(PEOPLE, level, y, mean, mean - error, mean + error))
+            if twins:
+                curves = pd.concat(twins, axis=1)
+                spans = curves.mean(axis=1), curves.min(axis=1), curves.max(axis=1)
+                bands[name][level, part.model] = _band(part.model, level, y, *spans)
+    tables = {name: pd.concat(found.values(), ignore_index=True) for name, found in bands.items()}
+    return Checks(tables, list(dict.fromkeys(replays)), list(dict.fromkeys(obstacles)))
 
 
-def _replicate(scorer: Scorer, level: dict[str, str], item: tuple[np.ndarray, int]) -> pd.Series:
-    means = _means(scorer, scorer.resample(*item), level)
-    assert means is not None
-    return means["mean"]
+def _replicates(part: Estimates) -> list[Means]:
+    """The statistics of experiments that are simulated from those people whose fits succeeded."""
+    people = np.flatnonzero(succeeded(part.posteriors))
+    if not len(people):
+        return []
+    values = part.space.values(part.draws[people, :: part.draws.shape[1] // REPLICATES][:, :REPLICATES])
+    seeds = generator(part.problem.seed, "replicates").integers(2**31, size=REPLICATES).tolist()
+    items = list(zip(values.swapaxes(0, 1), seeds, strict=True))
+    work = partial(_replicate, part.problem.scorer, part.problem.select(people).scorer, part.level)
+    return list(spread(work, items, jobs=part.runner.jobs, label=f"Simulating {part.label}"))
 
 
-def _means(scorer: Scorer, table: pd.DataFrame, level: dict[str, str]) -> pd.DataFrame | None:
-    """The mean over people at each panel and x, its standard error, and the number of people."""
+def _replicate(
+    everyone: Scorer, fitted: Scorer, level: dict[str, str], item: tuple[np.ndarray, int]
+) -> Means:
+    """Twins are measured by the scorer that measured the people, which knows what applies to them."""
+    return _means(everyone, fitted.resample(*item), level)
+
+
+def _means(scorer: Scorer, table: pd.DataFrame, level: dict[str, str]) -> Means:
     for name, value in level.items():
         table = table[table[name].astype(str) == value] if name in table else table
-    curves = scorer.curves(table)
-    if curves is None:
-        return None
-    participant, panel, x, y = curves.columns
-    each = curves.groupby([panel, x, participant], observed=True)[y].mean()
-    return each.groupby([panel, x], observed=True).agg(["mean", "sem", "count"]).rename_axis(columns=y)
+    curves = scorer.curves(table) if len(table) else None
+    named = {"curves": curves} if isinstance(curves, pd.DataFrame) else curves or {}
+    found = {}
+    for name, points in named.items():
+        _, _, x, y = points.columns
+        if len(points := points.set_axis(["participant", "panel", "x", "y"], axis=1).dropna()):
+            means = over_people(within_people(points))
+            index = pd.MultiIndex.from_arrays(
+                [means["panel"].tolist(), means["x"].tolist()], names=["panel", x]
+            )
+            found[name] = means.set_axis(index).rename_axis(columns=y)
+    return found
+
+
+def _band(source: str, level: str, y: str, *middle_and_ends: pd.Series) -> pd.DataFrame:
+    table = pd.concat(middle_and_ends, axis=1, keys=[y, "lower", "upper"]).reset_index()
+    table["panel"] = [f"{level}, {panel}".strip(", ") for panel in table["panel"]]
+    table.insert(0, "source", source)
+    return table

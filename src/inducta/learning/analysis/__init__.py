@@ -1,4 +1,4 @@
-"""The behavioural analyses of Braun et al. (2010), for any table of trials."""
+"""How people learned: the statistics that suit a design, and the analyses of Braun et al. (2010)."""
 
 from inducta.learning.analysis.blocks import block_table
 from inducta.learning.analysis.comparisons import facilitation_ratios, facilitation_tests

@@ -1,8 +1,12 @@
 """One row for each block of each participant."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from inducta.errors import InputError
+from inducta.learning.analysis.endings import MOST, endings
 from inducta.learning.analysis.marks import Marks
 from inducta.learning.design import task_for
 from inducta.learning.structures import RANDOM
@@ -10,15 +14,13 @@ from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike
 from inducta.learning.trials import TrialSource, as_trials
 
-COMPLETE = "complete"
 EVERYONE = "all"
-_MOST = 0.8  # The share of blocks that shows a rule of the design.
 _MAX_NAMES = 24  # With more labels than this, and than a person has blocks, each person has their own.
 _MAX_REPEATS = 3  # A mapping's blocks are told apart if nobody has more of them than this.
 
 
-def block_table(trials: TrialSource, task: TaskLike | None = None) -> pd.DataFrame:
-    """Count each block's trials and errors.
+def block_table(trials: TrialSource, task: TaskLike | None = None, **reading_options: Any) -> pd.DataFrame:
+    """Count each block's trials and errors, in a task where each stimulus has a right response.
 
     Returns
     -------
@@ -29,10 +31,15 @@ def block_table(trials: TrialSource, task: TaskLike | None = None) -> pd.DataFra
         criterion was first met; `errors`, `missed`, `error_rate`, `repeated_errors`, `forgotten_responses`,
         and `trials_without_forgetting`, which leaves out errors of either kind.
 
-        ``attrs["measure"]`` names the column that measures learning: "trials", or "error_rate" if the
-        blocks have a fixed length or differ in set size.
+        Two columns are the same in every row. `measure` names the column that measures learning: "trials", or
+        "error_rate" if the blocks have a fixed length or differ in set size. `by_set_size` says whether the
+        conditions are set sizes.
     """
-    trials = as_trials(trials, task)
+    trials = as_trials(trials, task, **reading_options)
+    if not {"stimulus", "correct"} <= set(trials):
+        raise InputError(
+            "Counting errors needs each trial's stimulus and score. Use `analyze` for other designs."
+        )
     return tabulate(Marks.of(trials), task_for(trials, task))
 
 
@@ -48,7 +55,8 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
     if blocks["mapping"].hasnans and task.mappings:
         blocks["mapping"] = blocks["mapping"].fillna(_recognised(marks, task))
     blocks["group"] = blocks["group"].fillna(_groups_by_order(blocks, task))
-    blocks["condition"] = _conditions(blocks, sizes, task)
+    by_size = blocks["mapping"].nunique() < 2 and not task.recurring and len(set(sizes)) > 1
+    blocks["condition"] = "set size " + pd.Series(sizes).astype("str") if by_size else _conditions(blocks)
     structures = {name: task.structure_of(name) for name in blocks["mapping"].dropna().unique()}
     known = {name: s for name, s in structures.items() if s != RANDOM or name in (RANDOM, *task.mappings)}
     blocks["structure"] = blocks["mapping"].map(known).astype("str")
@@ -56,7 +64,7 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
         "Int64"
     )
     blocks["trials"] = marks.lengths
-    blocks["status"] = COMPLETE
+    blocks["status"] = marks.at_ends("block_status").str.lower()
     blocks["criterion_trial"] = pd.array(marks.criterion_trial(sizes), dtype="Int64")
     blocks["errors"] = marks.per_block(marks.wrong)
     blocks["missed"] = marks.per_block(marks.response < 0)
@@ -70,22 +78,18 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
     if "trial" in marks.trials:
         steps = np.diff(marks.trials["trial"].to_numpy(float, na_value=np.nan)[marks.rows], prepend=np.nan)
         gaps = marks.per_block(np.where((marks.place > 1) & (steps > 1), steps - 1, 0)).astype(int)
-    fixed = _has_fixed_length(blocks, blocks["trials"] + gaps)
-    stated = marks.at_ends("block_status").str.lower()
-    blocks["status"] = stated.fillna(_status(blocks, gaps, fixed, task))
-    blocks.attrs["measure"] = "error_rate" if fixed or by_set_size(blocks) else "trials"
-    return blocks
+    blocks["status"], fixed = endings(blocks, gaps, task)
+    return blocks.assign(measure="error_rate" if fixed or by_size else "trials", by_set_size=by_size)
 
 
-def ends_at_criterion(blocks: pd.DataFrame) -> bool:
-    """Whether the blocks ended, as a rule, on the trial that met Braun's criterion."""
-    finished = blocks[blocks["status"] == COMPLETE]
-    return bool((finished["criterion_trial"].fillna(0) == finished["trials"]).sum() >= _MOST * len(finished))
+def measure_of(blocks: pd.DataFrame) -> str:
+    """The column of a block table that measures learning."""
+    return "error_rate" if (np.asarray(blocks.get("measure")) == "error_rate").any() else "trials"
 
 
 def by_set_size(blocks: pd.DataFrame) -> bool:
     """Whether the conditions are set sizes."""
-    return bool(blocks["condition"].str.fullmatch(r"set size \d+").all())
+    return bool(np.any(blocks.get("by_set_size", False)))
 
 
 def _recognised(marks: Marks, task: Task) -> pd.Series:
@@ -114,13 +118,11 @@ def _groups_by_order(blocks: pd.DataFrame, task: Task) -> pd.Series:
         agrees = blocks["mapping"].isna() | (blocks["mapping"] == planned)
         fits[group] = agrees.groupby(blocks["participant"]).transform("all")
     clear = fits.sum(axis=1) == 1
-    return fits.idxmax(axis=1).astype("str").where(clear, "other") if clear.mean() >= _MOST else everyone
+    return fits.idxmax(axis=1).astype("str").where(clear, "other") if clear.mean() >= MOST else everyone
 
 
-def _conditions(blocks: pd.DataFrame, sizes: np.ndarray, task: Task) -> pd.Series:
+def _conditions(blocks: pd.DataFrame) -> pd.Series:
     mapping = blocks["mapping"]
-    if mapping.nunique() < 2 and not task.recurring and len(set(sizes)) > 1:
-        return "set size " + pd.Series(sizes).astype("str")
     place = blocks.groupby("participant", sort=False).cumcount() + 1
     most = max(2 * place.max(), _MAX_NAMES)
     label = blocks["block"] if blocks["block"].nunique() <= most else place
@@ -131,33 +133,3 @@ def _conditions(blocks: pd.DataFrame, sizes: np.ndarray, task: Task) -> pd.Serie
     if repeat.max() <= _MAX_REPEATS:
         mapping = mapping.mask(repeat > 1, mapping + " (" + repeat.astype("str") + ")")
     return mapping.fillna(numbered)
-
-
-def _has_fixed_length(blocks: pd.DataFrame, lengths: pd.Series) -> bool:
-    """Whether nearly every block is as long as the others of its condition, however the person did."""
-    alike = lengths.groupby([blocks["group"], blocks["condition"], lengths]).transform("size")
-    peers = lengths.groupby([blocks["group"], blocks["condition"]]).transform("size")
-    if ends_at_criterion(blocks):
-        return False
-    if peers.max() < 3:
-        return lengths.nunique() == 1
-    return bool((2 * alike > peers)[peers >= 3].mean() >= _MOST)
-
-
-def _status(blocks: pd.DataFrame, gaps: np.ndarray, fixed: bool, task: Task) -> pd.Series:
-    """Which blocks look unfinished, for files that do not say."""
-    status, lengths = blocks["status"], blocks["trials"] + gaps
-    last = ~blocks["participant"].duplicated(keep="last")
-    if fixed:
-        usual = lengths.groupby([blocks["group"], blocks["condition"]]).transform("median")
-        return status.mask(last & (lengths < 0.9 * usual), "abandoned")
-    unmet = blocks["criterion_trial"].isna() & (gaps == 0)
-    if ends_at_criterion(blocks):
-        status = status.mask(unmet & last, "abandoned").mask(
-            unmet & ~last & (lengths == lengths.max()), "capped"
-        )
-    # A round number that stands out as the longest is the experimenter's limit.
-    longest = lengths.max()
-    at_limit = (lengths == longest) & (blocks["criterion_trial"].fillna(0) != blocks["trials"])
-    shared = longest % 50 == 0 and at_limit.sum() > 1 and longest >= 3 * lengths.median()
-    return status.mask(at_limit & (shared or longest % 500 == 0 or longest == task.max_trials), "capped")

@@ -6,17 +6,40 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
-from inducta.learning.analysis.blocks import COMPLETE, by_set_size
+from inducta.learning.analysis.blocks import by_set_size, measure_of
+from inducta.learning.analysis.endings import CAPPED, COMPLETE
 from inducta.learning.analysis.wilcoxon import rank_sum, signed_rank
 from inducta.learning.structures import RANDOM
 
 MAX_CROSSED = 12  # With more conditions or groups than this, only neighbours are compared.
+TEST_COLUMNS = ["test", "group", "a", "b", "median_a", "median_b", "n", "statistic", "p", "exact"]
+_LENGTHS = ("trials", "trials_without_forgetting")
 _RATIO_COLUMNS = ["participant", "group", "comparison", "numerator", "denominator"]
 
 
-def finished(blocks: pd.DataFrame, measure: str) -> pd.Series:
-    """A measure, with NaN for unfinished blocks: their count is only a lower bound."""
-    return blocks[measure].astype(float).where(blocks["status"] == COMPLETE)
+def ranked(blocks: pd.DataFrame, measure: str) -> pd.Series:
+    """A measure as medians, ratios and tests take it.
+
+    A capped block would have needed more trials than any finished one, so its length is infinite. Its errors
+    count as they stand. A block that ended for another reason says nothing of either, and is NaN.
+    """
+    values, capped = blocks[measure].astype(float), blocks["status"] == CAPPED
+    if measure in _LENGTHS:
+        values = values.mask(capped, np.inf)
+    return values.where(capped | (blocks["status"] == COMPLETE))
+
+
+def quartiles(values: np.ndarray) -> np.ndarray:
+    """The three quartiles, of which any that rests on an infinite value is infinite."""
+    shares, finite = [0.25, 0.5, 0.75], np.isfinite(values)
+    found = np.quantile(np.where(finite, values, values[finite].max(initial=0)), shares)
+    return np.where(np.isinf(np.quantile(values, shares, method="higher")), np.inf, found)
+
+
+def _means(values: pd.Series, by: object) -> pd.Series:
+    """Means that are infinite where one of the values is."""
+    infinite = np.isinf(values)
+    return values.mask(infinite, 0).groupby(by).mean().mask(infinite.groupby(by).any(), np.inf)
 
 
 def conditions_of(blocks: pd.DataFrame) -> list[str]:
@@ -29,9 +52,7 @@ def conditions_of(blocks: pd.DataFrame) -> list[str]:
 
 def by_person(blocks: pd.DataFrame, measure: str) -> dict[str, pd.DataFrame]:
     """For each group, a measure as [participant, condition]; the mean where a person has several blocks."""
-    means = (
-        finished(blocks, measure).groupby([blocks[n] for n in ("group", "participant", "condition")]).mean()
-    )
+    means = _means(ranked(blocks, measure), [blocks[n] for n in ("group", "participant", "condition")])
     wide = means.unstack("condition")[conditions_of(blocks)]
     return {str(group): people.droplevel("group") for group, people in wide.groupby("group")}
 
@@ -41,22 +62,27 @@ def pairwise_tests(blocks: pd.DataFrame, measure: str) -> pd.DataFrame:
     groups = by_person(blocks, measure)
     rows = []
     for group, people in groups.items():
-        for a, b in _pairs(people.columns[people.notna().any()].tolist()):
-            differences = (people[a] - people[b]).dropna()
-            if len(differences):
-                medians = people[a][differences.index].median(), people[b][differences.index].median()
-                rows.append(("signed-rank", group, a, b, *medians, *signed_rank(differences)))
-    for one, other in _pairs(list(groups)):
+        for a, b in pairs_of(people.columns[people.notna().any()].tolist()):
+            if len(both := people[[a, b]].dropna()):
+                rows.append(("signed-rank", group, a, b, *paired_test(both[a], both[b])))
+    for one, other in pairs_of(list(groups)):
         for name in groups[one]:
             first, second = groups[one][name].dropna(), groups[other][name].dropna()
             if len(first) and len(second):
-                medians = first.median(), second.median()
-                rows.append(("rank-sum", f"{one} vs {other}", name, name, *medians, *rank_sum(first, second)))
-    names = ["test", "group", "a", "b", "median_a", "median_b", "n", "statistic", "p", "exact"]
-    return pd.DataFrame(rows, columns=names).assign(measure=measure)
+                rows.append(("rank-sum", f"{one} vs {other}", name, name, *unpaired_test(first, second)))
+    return pd.DataFrame(rows, columns=TEST_COLUMNS).assign(measure=measure)
 
 
-def _pairs(names: Sequence[str]) -> Iterator[tuple[str, str]]:
+def paired_test(first: pd.Series, second: pd.Series) -> tuple[float, ...]:
+    """Both medians, and the signed-rank test. Two capped blocks are tied."""
+    return first.median(), second.median(), *signed_rank((first - second).fillna(0))
+
+
+def unpaired_test(first: pd.Series, second: pd.Series) -> tuple[float, ...]:
+    return first.median(), second.median(), *rank_sum(first, second)
+
+
+def pairs_of(names: Sequence[str]) -> Iterator[tuple[str, str]]:
     return combinations(names, 2) if len(names) <= MAX_CROSSED else pairwise(names)
 
 
@@ -65,7 +91,8 @@ def facilitation_ratios(blocks: pd.DataFrame, measure: str | None = None) -> pd.
 
     For each structure but the identity these are "first shift / random" and "second shift / first shift".
     Where the design has no such pairs, each of a few numbered blocks is set against the one before it.
-    Unfinished blocks are left out.
+    A capped block is infinitely long, so its ratio is infinite or 0, and NaN against another capped block.
+    Other unfinished blocks are left out.
 
     Parameters
     ----------
@@ -79,14 +106,14 @@ def facilitation_ratios(blocks: pd.DataFrame, measure: str | None = None) -> pd.
     DataFrame
         `participant`, `group`, `comparison`, `numerator`, `denominator`, `ratio`.
     """
-    values = finished(blocks, measure or blocks.attrs.get("measure", "trials"))
+    values = ranked(blocks, measure or measure_of(blocks))
     person = pd.factorize(blocks["participant"])[0]
     people = blocks.drop_duplicates("participant")[["participant", "group"]].reset_index(drop=True)
     parts = [
         people.assign(
             comparison=comparison,
-            numerator=values.where(above).groupby(person).mean(),
-            denominator=values.where(below).groupby(person).mean(),
+            numerator=_means(values.where(above), person),
+            denominator=_means(values.where(below), person),
         ).dropna()
         for comparison, above, below in _contrasts(blocks)
     ]
@@ -126,13 +153,10 @@ def facilitation_tests(ratios: pd.DataFrame) -> pd.DataFrame:
     """
     rows = []
     for comparison, people in ratios.groupby("comparison", sort=False):
-        values = people["ratio"].fillna(1).to_numpy(float)  # No errors in either block.
+        values = people["ratio"].fillna(1).to_numpy(float)  # Neither block had errors, or both were capped.
         with np.errstate(divide="ignore"):
             p = signed_rank(np.log(values)).p
-        quartiles = np.quantile(
-            values, [0.25, 0.5, 0.75], method="linear" if values.max() < np.inf else "nearest"
-        )
-        rows.append((comparison, len(values), *quartiles, p))
+        rows.append((comparison, len(values), *quartiles(values), p))
     names = ["comparison", "participants", "lower_quartile", "median", "upper_quartile", "p"]
     return pd.DataFrame(rows, columns=names)
 

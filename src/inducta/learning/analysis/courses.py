@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from inducta.learning.analysis.blocks import COMPLETE, by_set_size, ends_at_criterion
+from inducta.learning.analysis.blocks import by_set_size
 from inducta.learning.analysis.comparisons import conditions_of
+from inducta.learning.analysis.endings import COMPLETE, ends_at_criterion
 from inducta.learning.analysis.marks import Marks
 from inducta.learning.task import Task
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from inducta.learning.analysis.blocks import COMPLETE, EVERYONE
-from inducta.learning.analysis.comparisons import conditions_of, finished
+from inducta.learning.analysis.blocks import EVERYONE
+from inducta.learning.analysis.comparisons import conditions_of, quartiles, ranked
 from inducta.learning.analysis.courses import KINDS, smoothed
+from inducta.learning.analysis.endings import COMPLETE
 from inducta.report import COLOURS, new_figure
 
 if TYPE_CHECKING:
@@ -25,17 +26,25 @@ MAX_PANELS = 8
 
 
 def boxes(
-    axes: Axes, samples: Mapping[str, np.ndarray], rng: np.random.Generator, colour: str = BLUE
+    axes: Axes,
+    samples: Mapping[str, np.ndarray],
+    rng: np.random.Generator,
+    limits: tuple[float, float] = (0, np.inf),
 ) -> None:
-    """For each sample, its median, its quartiles and a dot for each value, or for `MAX_DOTS` of them."""
-    samples = {name: values[np.isfinite(values)] for name, values in list(samples.items())[:MAX_BOXES]}
+    """For each sample, its median, its quartiles and a dot for each value, or for `MAX_DOTS` of them.
+
+    Values beyond the `limits` have no dot, and a median or quartile there is drawn at the limit.
+    """
+    samples = {name: values[~np.isnan(values)] for name, values in list(samples.items())[:MAX_BOXES]}
     filled = {place: values for place, values in enumerate(samples.values()) if len(values)}
     if filled:
         places = np.array(list(filled))
-        low, middle, high = np.array([np.quantile(values, [0.25, 0.5, 0.75]) for values in filled.values()]).T
-        axes.vlines(places, low, high, color=colour, alpha=0.2, linewidth=min(26, 150 / len(samples)))
-        axes.hlines(middle, places - 0.3, places + 0.3, color=colour, linewidth=2)
-        dots = [rng.permutation(values)[:MAX_DOTS] for values in filled.values()]
+        low, middle, high = np.clip([quartiles(values) for values in filled.values()], *limits).T
+        axes.vlines(places, low, high, color=BLUE, alpha=0.2, linewidth=min(26, 150 / len(samples)))
+        axes.hlines(middle, places - 0.3, places + 0.3, color=BLUE, linewidth=2)
+        dots = [
+            rng.permutation(values[values == values.clip(*limits)])[:MAX_DOTS] for values in filled.values()
+        ]
         across = np.repeat(places, list(map(len, dots)))
         axes.plot(
             across + rng.uniform(-0.16, 0.16, len(across)),
@@ -69,12 +78,12 @@ def log_scale(axes: Axes) -> None:
 
 
 def _by_condition(blocks: pd.DataFrame, measure: str) -> dict[str, np.ndarray]:
-    values = finished(blocks, measure)
+    values = ranked(blocks, measure)
     samples = {name: sample.to_numpy() for name, sample in values.groupby(blocks["condition"])}
     return {name: samples[name] for name in conditions_of(blocks)}
 
 
-def _panels(count: int, columns: int, **options: object) -> tuple[Figure, Sequence[Axes]]:
+def panel_grid(count: int, columns: int, **options: object) -> tuple[Figure, Sequence[Axes]]:
     columns = min(count, columns)
     rows = -(-count // columns)
     size = (9.5 if columns > 1 else 6, 0.5 + 2.7 * rows)
@@ -88,10 +97,10 @@ def plot_blocks(blocks: pd.DataFrame, measure: str, label: str, seed: int = 0) -
     """A measure in each condition, with a panel for each group (the paper's Figs 2 and 8A, B)."""
     rng = np.random.default_rng(seed)
     groups = list(blocks.groupby("group"))[:MAX_PANELS]
-    figure, panels = _panels(len(groups), 2, sharey=True)
+    figure, panels = panel_grid(len(groups), 2, sharey=True)
     for axes, (group, own) in zip(panels, groups, strict=True):
         samples = _by_condition(own, measure)
-        boxes(axes, samples, rng)
+        boxes(axes, samples, rng, (0, blocks[measure].max()))
         open_ended = own[own["status"] != COMPLETE].head(10 * MAX_DOTS)
         if len(open_ended):
             places = open_ended["condition"].map({name: place for place, name in enumerate(samples)})
@@ -112,14 +121,31 @@ def plot_blocks(blocks: pd.DataFrame, measure: str, label: str, seed: int = 0) -
 def plot_ratios(ratios: pd.DataFrame, label: str, seed: int = 0) -> Figure:
     """The facilitation ratios (the paper's Figs 3 and 8C, D)."""
     samples = {
-        str(name): own.to_numpy(float) for name, own in ratios.groupby("comparison", sort=False)["ratio"]
+        str(name): own.fillna(1).to_numpy(float)
+        for name, own in ratios.groupby("comparison", sort=False)["ratio"]
     }
     figure, axes = new_figure(size=(min(9.5, 2.6 + 1.2 * len(samples)), 3.2))
     axes.axhline(1, color=GREY, linestyle=":", linewidth=1)
-    boxes(axes, samples, np.random.default_rng(seed))
+    capped = np.isinf(ratios["numerator"]) | np.isinf(ratios["denominator"])
+    measured = np.append(ratios["ratio"][~capped & np.isfinite(ratios["ratio"])], 1)
+    limits = measured.min() / 1.5, measured.max() * 1.5
+    rng = np.random.default_rng(seed)
+    boxes(axes, samples, rng, limits)
+    for marker, beyond, limit in (
+        ("v", capped & (ratios["ratio"] == 0), limits[0]),
+        ("^", np.isinf(ratios["ratio"]), limits[1]),
+    ):
+        places = pd.Index(list(samples)).get_indexer(ratios["comparison"][beyond])
+        axes.plot(
+            places + rng.uniform(-0.16, 0.16, len(places)),
+            np.full(len(places), limit),
+            marker,
+            color=RED,
+            fillstyle="none",
+        )
     if len(samples) <= 7:
         axes.set_xticks(range(len(samples)), [name.replace(" / ", "\n/ ") for name in samples])
-    if ratios["ratio"].min() > 0:
+    if measured.min() > 0:
         log_scale(axes)
     axes.set_ylabel(label)
     return figure
@@ -129,7 +155,7 @@ def plot_curves(curves: pd.DataFrame, who: str = "participants") -> Figure:
     """Learning curves beside the ideal observer's (the paper's Fig. 6)."""
     step = "trial" if "trial" in curves else "presentation"
     groups = list(curves.groupby("panel", sort=False))[:MAX_PANELS]
-    figure, panels = _panels(len(groups), 3 if len(groups) in (3, 5, 6) else 4, sharey=True)
+    figure, panels = panel_grid(len(groups), 3 if len(groups) in (3, 5, 6) else 4, sharey=True)
     for axes, (title, panel) in zip(panels, groups, strict=True):
         for colour, (name, curve) in zip(COLOURS, panel.groupby("curve", sort=False), strict=False):
             # Without the blocks that have ended, the tail would show only the slowest learners.

@@ -1,79 +1,138 @@
 """The whole analysis, and its result."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError
+from inducta.errors import listing, unknown
 from inducta.files import PathLike
-from inducta.learning.analysis import comparisons, courses
-from inducta.learning.analysis.blocks import COMPLETE, tabulate
-from inducta.learning.analysis.marks import Marks
+from inducta.learning.analysis import mappings
+from inducta.learning.analysis.summaries import TABLES, Summaries
+from inducta.learning.curves import Behaviour, plan_for
 from inducta.learning.design import task_for
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike
-from inducta.learning.trials import TrialSource, as_trials
+from inducta.learning.trials import TrialSource, as_trials, attached_task, record_of
+from inducta.record import Record
 from inducta.report import Report
 
-IDEAL = "hierarchical-bayes"
+
+class _Summary:
+    """An attribute of `Analysis` that is the table of the same name in its `summaries`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, analysis: "Analysis | None", owner: type) -> Any:
+        return self if analysis is None else analysis.summaries.table(self.name)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
-    """What `analyze` found.
+    """What `analyze` found. A table that does not apply to the design is empty.
 
     Attributes
     ----------
+    record
+        What was read, assumed and left out.
+    task
+        The task. Where Braun's analyses do not apply, it is None unless one was given.
+    of_mappings
+        Whether they apply: each stimulus has a right response, and the feedback says right or wrong.
     blocks
-        A row for each block, as from `block_table`, with `ideal_errors`: how many errors the ideal observer
-        would be expected to make on the same trials.
+        A row for each block. In Braun's analyses it is `block_table`'s, with `ideal_errors`: how many errors
+        the ideal observer would be expected to make on the same trials.
     tests
         Wilcoxon tests between conditions and between groups.
+    curves
+        Learning curves: in Braun's analyses beside the ideal observer's, and otherwise `curves_by_condition`.
     ratios, facilitation
         Each participant's facilitation ratios, and their tests.
     ratios_without_forgetting, facilitation_without_forgetting
         The same, without the trials that are errors of either kind.
-    curves
-        Learning curves of the participants and of the ideal observer.
     error_course, error_tests
         The errors at each trial of a block, and tests of their numbers.
-    notes, warnings
-        What was assumed, and what was left out.
+    warnings
+        What the analysis left out, or could not be sure of.
+    curves_by_condition, across_blocks, performance
+        The scores at each step of a block, in each block, and in all. Like the tables below, they have a
+        `condition`, the `mean` over people, its standard error `se`, and the number of `participants`.
+    choices
+        Each response's share at each step, where no column says which was best.
+    reversals
+        The score at each `lag` from a reversal.
+    win_stay
+        The shares of win-stay and lose-shift.
+    two_step
+        The probability of repeating the first response, by the last trial's outcome and transition.
+    transfer, transfer_scores
+        On trials without feedback: each response's share for each stimulus, and the proportion correct.
+    reaction_times, reaction_time_curves
+        People's median times in seconds: for each kind of response, and at each step.
     """
 
-    task: Task
+    record: Record
+    task: Task | None
+    summaries: Summaries
+    seed: int
+    of_mappings: bool
     blocks: pd.DataFrame
     tests: pd.DataFrame
-    ratios: pd.DataFrame
-    facilitation: pd.DataFrame
-    ratios_without_forgetting: pd.DataFrame
-    facilitation_without_forgetting: pd.DataFrame
     curves: pd.DataFrame
-    error_course: pd.DataFrame
-    error_tests: pd.DataFrame
-    notes: list[str]
-    warnings: list[str]
-    files: list[str]
-    seed: int
+    ratios: pd.DataFrame = field(default_factory=pd.DataFrame)
+    facilitation: pd.DataFrame = field(default_factory=pd.DataFrame)
+    ratios_without_forgetting: pd.DataFrame = field(default_factory=pd.DataFrame)
+    facilitation_without_forgetting: pd.DataFrame = field(default_factory=pd.DataFrame)
+    error_course: pd.DataFrame = field(default_factory=pd.DataFrame)
+    error_tests: pd.DataFrame = field(default_factory=pd.DataFrame)
+    warnings: list[str] = field(default_factory=list)
+
+    curves_by_condition = _Summary()
+    across_blocks = _Summary()
+    performance = _Summary()
+    choices = _Summary()
+    reversals = _Summary()
+    win_stay = _Summary()
+    two_step = _Summary()
+    transfer = _Summary()
+    transfer_scores = _Summary()
+    reaction_times = _Summary()
+    reaction_time_curves = _Summary()
+
+    def by_participant(self, table: str) -> pd.DataFrame:
+        """Each person's own `value` in one of the tables of means, such as "win_stay"."""
+        if table not in TABLES:
+            raise unknown("table of means", table, TABLES)
+        return self.summaries.each(table)
+
+    @property
+    def notes(self) -> list[str]:
+        """The record's findings as sentences."""
+        return self.record.notes
 
     @cached_property
     def report(self) -> Report:
         """The report. Its `figures` are Matplotlib's."""
+        from inducta.learning.analysis.behaviour_sections import behaviour_sections, further_sections
         from inducta.learning.analysis.sections import sections
+        from inducta.report.record import record_section
 
-        files = ", ".join(self.files[:5]) + (
-            f" and {len(self.files) - 5:,} more" if len(self.files) > 5 else ""
-        )
-        settings = {
-            "files": files or "none",
-            "task": self.task.name,
-            "ideal observer": IDEAL,
-            "seed": self.seed,
+        settings: dict[str, object] = {
+            "files": listing([Path(f).name for f in self.record.files], 5) or "none"
         }
-        return Report("Analysis of learning", settings, sections(self))
+        if self.task is not None:
+            settings["task"] = self.task.name
+        if self.of_mappings:
+            settings |= {"ideal observer": mappings.IDEAL, "seed": self.seed}
+            found = [*sections(self), *further_sections(self.summaries)]
+        else:
+            found = behaviour_sections(self.summaries, self.tests)
+        found.append(record_section(self.record))
+        return Report("Analysis of learning", settings, [section for section in found if section.parts])
 
     def write(self, folder: PathLike) -> Path:
         """Write report.html, the figures and the tables into `folder`; return the page's path."""
@@ -88,9 +147,19 @@ class Analysis:
 
 
 def analyze(
-    trials: TrialSource, task: TaskLike | None = None, *, seed: int = 0, jobs: int | None = None
+    trials: TrialSource,
+    task: TaskLike | None = None,
+    *,
+    by: str | Sequence[str] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    **reading_options: Any,
 ) -> Analysis:
-    """Run the analyses of Braun et al. (2010), or those of them that apply to the design.
+    """Describe how people learned, with the analyses that suit the design.
+
+    These are learning curves by condition and around reversals, win-stay and lose-shift, the two-step stay
+    plot, transfer trials and reaction times. Where each stimulus has a right response and the feedback says
+    right or wrong, they are also those of Braun et al. (2010), beside the ideal observer.
 
     Parameters
     ----------
@@ -98,64 +167,34 @@ def analyze(
         A trial table, or files for `read_trials`.
     task
         The task; by default it is worked out from the trials.
+    by
+        The column, or columns, that hold the conditions. By default they are found in the design.
     seed
         Places the figures' dots. No number depends on it.
+    jobs
+        How many cores the ideal observer may use.
+    **reading_options
+        Keywords of `read_trials`, such as `columns` and `where`.
+
+    Examples
+    --------
+    >>> result = analyze("bandit.csv", by="drug")  # doctest: +SKIP
+    >>> result.win_stay  # doctest: +SKIP
     """
-    trials = as_trials(trials, task)
-    design = task_for(trials, task)
-    marks = Marks.of(trials)
-    blocks = tabulate(marks, design)
-    notes = [*trials.attrs.get("notes", ()), *design.notes]
-    warnings = _unfinished(blocks)
-    ideal = _ideal_observer(trials, design, jobs, warnings)[marks.rows]
-    blocks["ideal_errors"] = marks.per_block(np.where(marks.response >= 0, 1 - ideal, 0))
-    measure = blocks.attrs["measure"]
-    ratios = comparisons.facilitation_ratios(blocks)
-    without = comparisons.facilitation_ratios(blocks, "trials_without_forgetting")
-    without = without if measure == "trials" else without[:0]
-    return Analysis(
-        design,
-        blocks,
-        comparisons.pairwise_tests(blocks, measure),
-        ratios,
-        comparisons.facilitation_tests(ratios),
-        without,
-        comparisons.facilitation_tests(without),
-        courses.learning_curves(marks, blocks, ideal),
-        courses.error_course(marks, blocks, design),
-        comparisons.error_tests(blocks),
-        notes,
-        warnings,
-        [Path(file).name for file in trials["source_file"].unique()] if "source_file" in trials else [],
-        seed,
-    )
+    trials = as_trials(trials, task, **reading_options)
+    record, given = record_of(trials), task or attached_task(trials)
+    names = [by] if isinstance(by, str) else by or []
+    summaries = Summaries(Behaviour(trials, plan_for(trials, [_column(trials, record, n) for n in names])))
+    design = None if given is None else task_for(trials, given)
+    if mappings.apply_to(summaries.behaviour, design):
+        design = design or task_for(trials)
+        tables = mappings.tables(trials, design, jobs)
+        return Analysis(record.assuming(*design.notes), design, summaries, seed, True, **tables)
+    curves = summaries.table("curves_by_condition")
+    return Analysis(record, design, summaries, seed, False, summaries.blocks(), summaries.tests(), curves)
 
 
-def _ideal_observer(trials: pd.DataFrame, task: Task, jobs: int | None, warnings: list[str]) -> np.ndarray:
-    """The ideal observer's probability of a right answer on each trial, given the person's trials so far."""
-    from inducta.learning.learners.belief import MAX_ONE_TO_ONE
-    from inducta.learning.prediction import predict
-
-    try:
-        predicted = predict(IDEAL, trials, task=task, jobs=jobs)
-    except InputError as error:
-        # Trials that break a known task are at fault. In an unknown one, feedback may be random by design.
-        known = bool(task.mappings) or not task.notes
-        if known and not (task.one_to_one and len(task.responses) > MAX_ONE_TO_ONE):
-            raise
-        warnings.append(f"The ideal observer is left out. {error}")
-        return np.full(len(trials), np.nan)
-    return (
-        predicted["p_correct"].to_numpy(float) if "p_correct" in predicted else np.full(len(trials), np.nan)
-    )
-
-
-def _unfinished(blocks: pd.DataFrame) -> list[str]:
-    left = blocks[blocks["status"] != COMPLETE]
-    listed = [
-        f"participant {row.participant}, block {row.block} ({row.status} at {row.trials:,} trials)"
-        for row in left.head(6).itertuples()
-    ]
-    more = f"; and {len(left) - 6:,} more" if len(left) > 6 else ""
-    text = f"Unfinished blocks are left out of the medians, tests and ratios: {'; '.join(listed)}{more}."
-    return [text] if listed else []
+def _column(trials: pd.DataFrame, record: Record, name: str) -> str:
+    """A column's name in the trial table, which is that of its role if the reader gave it one."""
+    roles = [role for role, columns in record.roles.items() if name in columns]
+    return roles[0] if roles and name not in trials else name

@@ -1,14 +1,22 @@
-"""The report of an analysis."""
+"""The part of a report that follows Braun et al. (2010)."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
 import pandas as pd
 
 from inducta.learning.analysis import plots
-from inducta.learning.analysis.blocks import COMPLETE, EVERYONE, ends_at_criterion
-from inducta.learning.analysis.comparisons import MAX_CROSSED, conditions_of
+from inducta.learning.analysis.blocks import EVERYONE, measure_of
+from inducta.learning.analysis.comparisons import MAX_CROSSED, conditions_of, ranked
 from inducta.learning.analysis.courses import KINDS
-from inducta.learning.analysis.result import Analysis
+from inducta.learning.analysis.endings import CAPPED, COMPLETE, ends_at_criterion
 from inducta.learning.analysis.wilcoxon import MAX_EXACT_PAIRS, MAX_EXACT_VALUES
 from inducta.report import Section
+
+if TYPE_CHECKING:
+    from inducta.learning.analysis.result import Analysis
 
 _BOXES = "Lines are medians, bands reach from quartile to quartile, and dots are participants"
 
@@ -25,7 +33,11 @@ def p_text(p: float) -> str:
 
 def describe_ratios(tests: pd.DataFrame) -> str:
     """The rows of `facilitation_tests`, in words."""
-    return "; ".join(f"{row.comparison} = {row.median:.2f} ({p_text(row.p)})" for row in tests.itertuples())
+    return "; ".join(f"{row.comparison} {_size(row.median)} ({p_text(row.p)})" for row in tests.itertuples())
+
+
+def _size(ratio: float) -> str:
+    return "is too large to measure" if np.isinf(ratio) else f"= {ratio:.2f}"
 
 
 def _dots(analysis: Analysis) -> str:
@@ -46,10 +58,7 @@ def _data(analysis: Analysis, prefix: str, who: str) -> Section:
         "misses. Figure and table numbers are those of Braun, Waldert, Aertsen, Wolpert & Mehring (2010), "
         "PLoS ONE 5(1): e8973."
     )
-    doubts = [note for note in analysis.notes if note.startswith("Warning")]
-    if plain := [note for note in analysis.notes if note not in doubts]:
-        section.text(" ".join(plain[:30]))
-    for warning in (*doubts, *analysis.warnings):
+    for warning in analysis.warnings:
         section.warning(warning)
     section.table(f"{prefix}blocks", blocks, "Every block of every participant.", show=False)
     return section
@@ -57,14 +66,14 @@ def _data(analysis: Analysis, prefix: str, who: str) -> Section:
 
 def _speed(analysis: Analysis, prefix: str, who: str) -> Section:
     blocks = analysis.blocks
-    measure = blocks.attrs["measure"]
+    measure = measure_of(blocks)
     if measure == "error_rate":
         section, label = Section("Errors in each block"), "Error rate"
         section.text(
             "The design, and not only learning, sets these blocks' lengths, so learning is measured by the "
             "share of responses that were wrong."
         )
-    elif ends_at_criterion(blocks):
+    elif ends_at_criterion(blocks) or (blocks["status"] == CAPPED).all():
         section, label = Section("Trials to criterion"), "Trials to criterion"
         section.text("A block ended once every stimulus had been answered rightly with no error in between.")
     else:
@@ -74,21 +83,28 @@ def _speed(analysis: Analysis, prefix: str, who: str) -> Section:
             "this experiment's own. The column criterion_trial says where the paper's was first met."
         )
     figure = plots.plot_blocks(blocks, measure, label, analysis.seed)
-    complete = blocks[blocks["status"] == COMPLETE]
     caption = f"{label} (Fig. 2). {_dots(analysis)}"
-    if len(complete) < len(blocks):
+    if (blocks["status"] != COMPLETE).any():
         caption += " Triangles are unfinished blocks."
     if blocks["group"].nunique() > plots.MAX_PANELS or blocks["condition"].nunique() > plots.MAX_BOXES:
         caption += f" Only the first {plots.MAX_PANELS} groups and {plots.MAX_BOXES} conditions are drawn."
     section.figure(f"{prefix}learning-by-block", figure, caption)
-    summary = complete.groupby("condition").agg(
-        blocks=("trials", "size"),
-        median_trials=("trials", "median"),
-        mean_errors=("errors", "mean"),
-        ideal_observer_errors=("ideal_errors", "mean"),
+    counted = blocks.assign(trials=ranked(blocks, "trials"), capped=blocks["status"] == CAPPED)
+    summary = (
+        counted.dropna(subset="trials")
+        .groupby("condition")
+        .agg(
+            blocks=("trials", "size"),
+            capped=("capped", "sum"),
+            median_trials=("trials", "median"),
+            mean_errors=("errors", "mean"),
+            ideal_observer_errors=("ideal_errors", "mean"),
+        )
     )
     summary = summary.loc[[name for name in conditions_of(blocks) if name in summary.index]]
-    caption = "Finished blocks, with the errors that the ideal observer would expect on the same trials."
+    caption = "Each condition, with the errors that the ideal observer would expect on the same trials."
+    if np.isinf(summary["median_trials"]).any():
+        caption += " A median of inf lies beyond the cap."
     section.table(f"{prefix}conditions", summary.dropna(axis=1, how="all").reset_index(), caption)
     _tests(section, analysis.tests, conditions_of(blocks), prefix)
     return section
@@ -121,13 +137,18 @@ def _tests(section: Section, tests: pd.DataFrame, names: list[str], prefix: str)
 def _facilitation(analysis: Analysis, prefix: str, who: str) -> Section:
     section = Section("Facilitation")
     if len(analysis.ratios):
-        measure = {"trials": "trials", "error_rate": "error rates"}[analysis.blocks.attrs["measure"]]
+        measure = {"trials": "trials", "error_rate": "error rates"}[measure_of(analysis.blocks)]
         section.text(
             f"A ratio of {measure} below 1 means that the block above the line was learned faster. "
             f"Median ratios: {describe_ratios(analysis.facilitation)}."
         )
         figure = plots.plot_ratios(analysis.ratios, f"Ratio of {measure}", analysis.seed)
-        section.figure(f"{prefix}ratios", figure, f"Facilitation ratios (Fig. 3). {_dots(analysis)}")
+        caption = f"Facilitation ratios (Fig. 3). {_dots(analysis)}"
+        if np.isinf(analysis.ratios[["numerator", "denominator"]]).any(axis=None):
+            caption += (
+                " A ratio with a capped block counts as 0 or as infinite, and is a triangle at the edge."
+            )
+        section.figure(f"{prefix}ratios", figure, caption)
         caption = "The ratios over all groups, with a signed-rank test of their logarithms against 0."
         section.table(f"{prefix}ratio-tests", analysis.facilitation, caption)
         section.table(f"{prefix}ratios", analysis.ratios, "Each participant's ratios.", show=False)

@@ -1,0 +1,107 @@
+"""The analyses of Braun et al. (2010), for designs in which each stimulus has a right response."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from inducta.errors import InputError
+from inducta.learning.analysis import comparisons, courses
+from inducta.learning.analysis.blocks import measure_of, tabulate
+from inducta.learning.analysis.endings import CAPPED, COMPLETE, ends_at_criterion
+from inducta.learning.analysis.marks import Marks
+from inducta.learning.curves import Behaviour
+from inducta.learning.task import Task
+
+IDEAL = "hierarchical-bayes"
+_MAX_LISTED = 6
+
+
+def apply_to(behaviour: Behaviour, task: Task | None) -> bool:
+    """Whether people learned the responses to stimuli, and were told after each whether it was right."""
+    rows, plan = behaviour.rows, behaviour.plan
+    if rows.options or plan.two_step or plan.transfer or "stimulus" not in plan.cues:
+        return False
+    if isinstance(plan.win, str):
+        return False
+    told = (rows.feedback > plan.win) == rows.numbers("correct")
+    if not told[rows.answered].all():
+        return False
+    if task is not None and task.mappings:
+        return True
+    return len(plan.cues) == 1 and len(rows.labels("stimulus")) > 1 and plan.reversals is None
+
+
+def tables(trials: pd.DataFrame, task: Task, jobs: int | None) -> dict[str, Any]:
+    """The fields of `Analysis` that these analyses fill."""
+    marks = Marks.of(trials)
+    blocks = tabulate(marks, task)
+    measure = measure_of(blocks)
+    warnings = _unfinished(blocks)
+    if measure == "trials" and task.notes and "block_status" not in trials:
+        warnings += _possible_cap(blocks)
+    ideal = _ideal_observer(trials, task, jobs, warnings)[marks.rows]
+    blocks["ideal_errors"] = marks.per_block(np.where(marks.response >= 0, 1 - ideal, 0))
+    ratios = comparisons.facilitation_ratios(blocks)
+    without = comparisons.facilitation_ratios(blocks, "trials_without_forgetting")
+    without = without if measure == "trials" else without[:0]
+    return {
+        "blocks": blocks,
+        "tests": comparisons.pairwise_tests(blocks, measure),
+        "curves": courses.learning_curves(marks, blocks, ideal),
+        "ratios": ratios,
+        "facilitation": comparisons.facilitation_tests(ratios),
+        "ratios_without_forgetting": without,
+        "facilitation_without_forgetting": comparisons.facilitation_tests(without),
+        "error_course": courses.error_course(marks, blocks, task),
+        "error_tests": comparisons.error_tests(blocks),
+        "warnings": warnings,
+    }
+
+
+def _ideal_observer(trials: pd.DataFrame, task: Task, jobs: int | None, warnings: list[str]) -> np.ndarray:
+    """The ideal observer's probability of a right answer on each trial, given the person's trials so far."""
+    from inducta.learning.learners.belief import MAX_ONE_TO_ONE
+    from inducta.learning.prediction import predict
+
+    try:
+        predicted = predict(IDEAL, trials, task=task, jobs=jobs)
+    except InputError as error:
+        # Trials that break a known task are at fault. In an unknown one, feedback may be random by design.
+        known = bool(task.mappings) or not task.notes
+        if known and not (task.one_to_one and len(task.responses) > MAX_ONE_TO_ONE):
+            raise
+        warnings.append(f"The ideal observer is left out. {error}")
+        return np.full(len(trials), np.nan)
+    return (
+        predicted["p_correct"].to_numpy(float) if "p_correct" in predicted else np.full(len(trials), np.nan)
+    )
+
+
+def _unfinished(blocks: pd.DataFrame) -> list[str]:
+    capped, unfinished = blocks["status"] == CAPPED, blocks["status"] != COMPLETE
+    kinds = (
+        (capped, "Capped blocks rank above every finished one in the medians, tests and ratios of trials"),
+        (unfinished & ~capped, "Blocks that were broken off are left out of the medians, tests and ratios"),
+    )
+    return [f"{text}: {_listed(blocks[chosen])}." for chosen, text in kinds if chosen.any()]
+
+
+def _possible_cap(blocks: pd.DataFrame) -> list[str]:
+    """Under a criterion of the experiment's own, the trials cannot show that a block was stopped."""
+    longest = blocks[blocks["trials"] == blocks["trials"].max()]
+    if len(longest) < 2 or ends_at_criterion(blocks):
+        return []
+    return [
+        f"Several blocks share the greatest length, and count as finished: {_listed(longest)}. If they were "
+        'stopped there, mark them "capped" in a column block_status, or give a task with that max_trials.'
+    ]
+
+
+def _listed(blocks: pd.DataFrame) -> str:
+    listed = [
+        f"participant {row.participant}, block {row.block} ({row.status} at {row.trials:,} trials)"
+        for row in blocks.head(_MAX_LISTED).itertuples()
+    ]
+    more = f"; and {len(blocks) - _MAX_LISTED:,} more" if len(blocks) > _MAX_LISTED else ""
+    return "; ".join(listed) + more
