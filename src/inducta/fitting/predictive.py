@@ -62,8 +62,8 @@ def predictive_checks(parts: Sequence[Estimates]) -> Checks:
         observed = _means(scorer, scorer.table, part.level)
         try:
             replicates = _replicates(part) if observed else []
-        except UnknownScheduleError as error:
-            obstacles.append(str(error))
+        except UnknownScheduleError as obstacle:
+            obstacles.append(str(obstacle))
             continue
         replays += [scorer.replay] if replicates and scorer.replay else []
         for name, means in observed.items():

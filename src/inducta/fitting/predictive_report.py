@@ -66,7 +66,7 @@ def plot_predictive(predictive: pd.DataFrame) -> Figure:
     figure, panels = panel_grid(len(titles), 3 if len(titles) <= 9 else 4, sharey=True)
     if len(titles) <= 2:
         figure.set_size_inches(7 if len(titles) == 1 else 9.5, 3.6)
-    handles = {}
+    handles: dict[str, Any] = {}
     for title, panel in zip(titles, panels, strict=True):
         rows = predictive[predictive["panel"] == title]
         handles |= (_draw_categories if _categories(rows[x]) else _draw_curves)(panel, rows, colours)

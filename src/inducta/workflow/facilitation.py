@@ -14,7 +14,7 @@ from inducta.learning.task import Task
 def facilitation_effects(trials: pd.DataFrame, task: Task, alpha: float) -> dict[str, Effect]:
     """For each comparison that `analyze` makes, that its test is significant with the ratio below 1.
 
-    Someone who did not finish both blocks still counts as a participant, but adds nothing to the test.
+    A capped block ranks above every finished one. Someone with two still counts as a participant.
     """
     ratios = facilitation_ratios(block_table(trials, task))
     if ratios.empty:

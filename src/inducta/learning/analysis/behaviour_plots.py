@@ -45,11 +45,12 @@ def plot_means(table: pd.DataFrame, x: str, series: str, panel: str | None, acro
     colours = dict(zip(table[series].unique()[:MAX_SERIES], cycle(_COLOURS)))
     table = table[table[series].isin(colours)]
     parts = list(table.groupby(panel, sort=False, observed=True))[:MAX_PANELS] if panel else [("", table)]
-    figure, panels = panel_grid(len(parts), 2 if len(parts) == 4 else 3, sharey=bool(up))
-    for axes, (title, part) in zip(panels, parts, strict=True):
+    columns = 2 if len(parts) == 4 else 3
+    figure, panels = panel_grid(len(parts), columns, sharey=bool(up))
+    for place, (axes, (title, part)) in enumerate(zip(panels, parts, strict=True)):
         (_curves if pd.api.types.is_numeric_dtype(table[x]) else _bars)(axes, part, x, series, colours)
         axes.set_xlabel(across.capitalize())
-        if not up or axes.get_subplotspec().is_first_col():
+        if not up or place % columns == 0:
             axes.set_ylabel(fill((up or str(title)).capitalize(), 28))
         if up and len(parts) > 1:
             axes.set_title(fill(str(title), 36), fontsize=10)

@@ -13,6 +13,8 @@ from inducta.learning.curves.behaviour import SCORE_NAMES
 from inducta.learning.curves.checks import STEP_NAMES, lag_name, telling_responses
 from inducta.report import Section
 
+Layout = tuple[str, str, str | None]  # The columns for the x axis, the colours and the panels.
+
 _MEANS = "Means over participants, with one standard error each way."
 _MAX_LISTED = 6
 _STANDARDS = {
@@ -40,10 +42,8 @@ def further_sections(summaries: Summaries) -> list[Section]:
     return [section for section in found if section.parts]
 
 
-def _figure(
-    section: Section, name: str, table: pd.DataFrame, layout: tuple[str, str, str | None], *words: str
-) -> None:
-    """`layout` names the columns for x, colours and panels. `words` are the axes' labels and the caption."""
+def _figure(section: Section, name: str, table: pd.DataFrame, layout: Layout, *words: str) -> None:
+    """`words` are the axes' labels and the caption."""
     across, up, caption = words
     cut = " Only the first part of the table is drawn." if is_crowded(table, *layout) else ""
     section.figure(name, plot_means(table, *layout, across, up), f"{caption} {_MEANS}{cut}")
@@ -112,7 +112,7 @@ def _curves(summaries: Summaries, name: str) -> Section:
         f"{steps[early].max()}, and {_overall(points[late])} from {plan.step} {steps[late].min()} on."
     )
     step, caption = STEP_NAMES[plan.step], f"The course of a block or phase.{_pooling(summaries)}"
-    layout = (plan.step, "condition", "measure")
+    layout: Layout = (plan.step, "condition", "measure")
     _figure(section, name, summaries.drawn("curves_by_condition"), layout, step, "", caption)
     section.table(name, summaries.table("curves_by_condition"), "The curves, step by step.", show=False)
     if len(choices := summaries.table("choices")):
