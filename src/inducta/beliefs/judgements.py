@@ -83,21 +83,17 @@ def _responses(table: Table, notes: list[str]) -> np.ndarray:
 
 def _in_per_cent(table: Table, values: np.ndarray, signed: np.ndarray, notes: list[str]) -> np.ndarray:
     """Which rows are those of a person who answered in per cent, as their own responses show."""
-    people = table.frame["participant"].to_numpy() if "participant" in table.frame else np.zeros(len(values))
+    people, names = pd.factorize(table.frame.get("participant", np.zeros(len(values))))
     above, fraction = values > 1, (values > 0) & (values < 1) & ~signed
-    own = (
-        pd.DataFrame({"above": above, "fraction": fraction, "signed": signed})
-        .groupby(people)
-        .transform("sum")
-    )
-    per_cent = own["above"].to_numpy() > 0
+    n_above, n_fractions, n_signed = (np.bincount(people, rows)[people] for rows in (above, fraction, signed))
+    per_cent = n_above > 0
     rating_scale = np.nanmax(values) <= _LONGEST_RATING_SCALE
-    stray = above & (rating_scale | (own["fraction"] > own["above"]).to_numpy())
+    stray = above & (rating_scale | (n_fractions > n_above))
     refuse(table, stray, "response", "is above 1. Give all as probabilities, or all as percentages (5%).")
-    unsettled = (values == 1) & (own.sum(axis=1) == 0).to_numpy()
+    unsettled = (values == 1) & (n_above + n_fractions + n_signed == 0)
     cause = "could be certainty or 1%, as others answered in per cent. Write it as 100% or as 1%."
     refuse(table, unsettled, "response", cause)
-    others = pd.unique(people[fraction & ~per_cent]).tolist()
+    others = names[np.unique(people[fraction & ~per_cent])].tolist()
     but = f", but for those of {listing(others, 10)}, which are probabilities" if others else ""
     notes.append(f"The responses were taken to be percentages{but}.")
     return per_cent

@@ -86,7 +86,7 @@ def check_ids(frames: Sequence[pd.DataFrame], labels: Sequence[str]) -> None:
                 f"{listing(labels, 3)}: Participant {twice.iloc[0]} is in two groups. Use --column "
                 "participant=group+NAME if these are two people, or participant=NAME if they are one."
             )
-    people = [set(frame["participant"].unique()) for frame in frames]
+    people = [set(frame["participant"].unique()) for frame in frames] if len(frames) > 1 else []
     homes: dict[str, int] = {}
     for place, own in enumerate(people):
         for other in {homes.setdefault(name, place) for name in own} - {place}:
@@ -102,12 +102,12 @@ def check_ids(frames: Sequence[pd.DataFrame], labels: Sequence[str]) -> None:
 def check_pasted(table: Table) -> None:
     """Refuse a table in which a person's rows all stand twice, where chance cannot be the cause."""
     frame = table.frame
-    again = frame.duplicated(keep=False)
-    if not again.any():
+    people = pd.factorize(frame["participant"])[0]
+    unrepeated = np.bincount(people, ~frame.duplicated(keep=False))
+    if unrepeated.all():
         return
-    whole = again.groupby(frame["participant"].to_numpy()).transform("all")
     half = len(frame) // 2
-    copied = frame[whole.to_numpy()].groupby("participant", sort=False)
+    copied = frame[unrepeated[people] == 0].groupby("participant", sort=False)
     telling = [name for name in frame if name == "response" or _COUNTER_OR_CLOCK.fullmatch(fold(name))]
     least = [_FEWEST_TELLING if name == "response" else 3 for name in telling]
     certain = (copied[telling].nunique() >= least).any(axis=1)

@@ -184,8 +184,10 @@ def _blanked(table: Table, absent: pd.Series) -> Table:
     if "response" not in table.frame:
         return table
     responses = table.frame["response"]
-    return replace(
-        table, frame=table.frame.assign(response=responses.mask(labels(responses).isin(absent), ""))
+    written = pd.Series(responses.unique())
+    none = responses.isin(written[labels(written).isin(absent)])
+    return (
+        replace(table, frame=table.frame.assign(response=responses.mask(none, ""))) if none.any() else table
     )
 
 

@@ -166,6 +166,10 @@ class RowScorer(Scorer):
         drawn = self.model.draw(self.rows, values[self._owners], np.random.default_rng(seed))
         return self.model.decode(self.table, np.where(self.scored, drawn, np.nan))
 
+    def facts(self) -> pd.DataFrame:
+        in_any_order = self.rows[np.lexsort((*self.rows.T, self._owners))]
+        return pd.DataFrame(in_any_order, columns=list(self.model.columns))
+
     def select(self, people: np.ndarray) -> RowScorer:
         rows = np.concatenate([np.arange(*self.offsets[person : person + 2]) for person in people])
         offsets = np.append(0, np.diff(self.offsets)[people].cumsum())

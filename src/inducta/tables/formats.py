@@ -22,6 +22,7 @@ _GZIP = b"\x1f\x8b"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARROW = (b"PAR1\x15", b"ARROW1\0")
 _MATLAB = (b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")
+_EPRIME_LOG = EPRIME_START.encode("utf-16-le")
 _PICTURE_OR_PDF = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 _TABLE_ENDINGS = re.compile(r"\.([ct]sv|txt|xls[xmb]?|ods|json|jsonl|ndjson|parquet|feather|mat)(\.gz)?$")
 _OTHER_ENDINGS = re.compile(r"\.(log|py|m|r|rmd|js|css|html?|xml|svg|md|tex|toml|ya?ml|sh|ipynb)(\.gz)?$")
@@ -37,7 +38,7 @@ def read_parts(path: Path, expect: set[str], encoding: str | None, header: bool)
         return [read_arrow(data, MAX_BYTES)], ""  # Columns of few values pack far better than text does.
     if data.startswith(_MATLAB):
         return read_matlab(data, expect, limit), ""
-    if data.startswith(EPRIME_START.encode("utf-16-le")):
+    if data.startswith(_EPRIME_LOG):
         encoding = "utf-16-le"  # The format's own, with or without a byte-order mark.
     text, encoding = ("\0", "") if data.startswith(_PICTURE_OR_PDF) else text_and_encoding(data, encoding)
     del data
@@ -85,15 +86,14 @@ def is_table(path: PathLike) -> bool:
             start = file.read(_GLANCE_BYTES)
         if start.startswith(_GZIP):
             start = zlib.decompressobj(wbits=31).decompress(start, _GLANCE_BYTES)
-    except (OSError, zlib.error):
+        # Separators and digits are the same in every code page, so the glance does not need the right one.
+        text = decode(start, "latin-1")
+    except (OSError, zlib.error, InputError):
         return True
     if start.startswith(_WORKBOOK):
         return b"xl/" in start or b"opendocument.spreadsheet" in start
-    if start.startswith((*_ARROW, *_MATLAB)):
+    if start.startswith((*_ARROW, *_MATLAB, _EPRIME_LOG)):
         return True
-    # Separators and digits are the same in nearly every encoding, so the glance does not need the right one.
-    text = decode(start.removeprefix(b"\xff\xfe").removeprefix(b"\xfe\xff"), "latin-1")
-    text = text[::2] if text[1:16:2] == "\0" * 8 else text[1::2] if text[:16:2] == "\0" * 8 else text
     if "\0" in text[:200] or start.startswith(_PICTURE_OR_PDF):
         return False
     if JSON_START.match(text) or text.startswith(EPRIME_START):

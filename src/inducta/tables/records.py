@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain, groupby
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -25,14 +25,19 @@ JSON_START = re.compile(r'(?:\s|(?://|#).*|/\*[\s\S]*?\*/)*+(\[\s*([\[\]{/]|\Z)|
 EPRIME_START = "*** Header Start ***"
 
 
+@dataclass
+class _Run:
+    """Records, whether they came one at a time, and the text of an unfinished one if they break off."""
+
+    records: Records
+    single: bool
+    cut: str | None = None
+
+
 def read_json(text: str, expect: set[str]) -> list[Cells]:
     """The objects of each run. Rows are numbered through the file, from its first object."""
     try:
-        values = list(_values(text.rstrip()))
-        runs: list[tuple[Records, str | None]] = []
-        for value, cut in values:
-            *whole, last = list(_runs(value, expect, alone=len(values) == 1)) or [[]]
-            runs += [*((run, None) for run in whole), (last, cut)]
+        runs = _runs_in(text.rstrip(), expect)
     except json.JSONDecodeError as error:
         if text.startswith(("//", "/*", "#"), error.pos):
             raise InputError(
@@ -41,37 +46,34 @@ def read_json(text: str, expect: set[str]) -> list[Cells]:
         raise InputError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
     except RecursionError:
         raise InputError("The JSON is nested too deeply.") from None
-    check_size(sum(len(records) for records, _ in runs), 1)
+    check_size(sum(len(run.records) for run in runs), 1)
     parts, row = [], 1
-    for number, (records, cut) in enumerate(_gathered(runs), 1):
-        cells = record_cells(records, range(row, row + len(records)))
-        row += len(records)
-        left_out = () if cut is None else (LeftOut("cut-off", cut[:40], row),)
+    for number, run in enumerate(runs, 1):
+        cells = record_cells(run.records, range(row, row + len(run.records)))
+        row += len(run.records)
+        left_out = () if run.cut is None else (LeftOut("cut-off", run.cut[:40], row),)
         parts.append(replace(cells, left_out=left_out, part=str(number), part_kind="run"))
     return parts
 
 
-def _gathered(runs: list[tuple[Records, str | None]]) -> Iterator[tuple[Records, str | None]]:
-    """The runs, of which single records in a row are one."""
-    for single, group in groupby(runs, key=lambda run: len(run[0]) <= 1):
-        if single:
-            members = list(group)
-            cuts = [cut for _, cut in members if cut is not None]
-            yield [record for records, _ in members for record in records], "".join(cuts) if cuts else None
-        else:
-            yield from group
-
-
-def _values(text: str) -> Iterator[tuple[Any, str | None]]:
-    """Each top-level value; and if it breaks off, the text of its unfinished record."""
-    place = _after(_SPACE, text, 0)
+def _runs_in(text: str, expect: set[str]) -> list[_Run]:
+    """The runs in a text. Single records that follow one another are one run."""
+    runs: list[_Run] = []
+    start = place = _after(_SPACE, text, 0)
     while place < len(text):
         try:
             (value, end), cut = _DECODER.raw_decode(text, place), None
         except json.JSONDecodeError:
             value, cut, end = _unfinished(text, place)
-        yield value, cut
+        for records in _runs(value, expect, alone=place == start and end == len(text)):
+            if len(records) <= 1 and runs and runs[-1].single and runs[-1].cut is None:
+                runs[-1].records += records
+            else:
+                runs.append(_Run(records, single=len(records) <= 1))
+        if cut is not None:
+            runs[-1].cut = cut
         place = _after(_SPACE, text, end)
+    return runs
 
 
 def _unfinished(text: str, place: int) -> tuple[list[Any], str, int]:
@@ -114,10 +116,10 @@ def _runs(value: Any, expect: set[str], alone: bool = False) -> Iterator[Records
         return
     if not isinstance(value, dict):
         raise InputError(f"JSON must hold objects, one for each row; it has {str(value)[:40]!r}.")
-    lists = {name: item for name, item in value.items() if type(item) is list}
-    if not lists:
+    if list not in map(type, value.values()):
         yield [value]
         return
+    lists = {name: item for name, item in value.items() if type(item) is list}
     nested = [item for item in lists.values() if item and isinstance(item[0], dict)]
     shared = {name: item for name, item in value.items() if name not in lists}
     inner = _wrapped(value, expect)
