@@ -10,6 +10,7 @@ from scipy.stats import binom
 import inducta
 from inducta.fitting.power import Effect, power_table
 from inducta.learning.analysis import found_negative, signed_rank
+from inducta.workflow.facilitation import facilitation_effects
 
 
 def test_parameters_recover_and_intervals_cover():
@@ -55,3 +56,13 @@ def test_the_quick_signed_rank_verdict_is_the_exact_one(rows, alpha):
     tests = [signed_rank(row) for row in rows]
     expected = [test.p < alpha and test.statistic < test.n * (test.n + 1) / 4 for test in tests]
     assert found_negative(rows.astype(float), alpha=alpha).tolist() == expected
+
+
+def test_people_who_fail_the_first_block_and_finish_the_second_show_facilitation():
+    task = inducta.Task(grid=(2, 2), groups={"1": [inducta.Block("random")] * 2})
+    trials = inducta.simulate("q-learning", 6, task=task, alpha=0.5, beta=20, carry=0)
+    trials["block_status"] = np.where(trials["block"] == 1, "capped", "complete")
+    (effect,) = facilitation_effects(trials, task, 0.05).values()
+    assert effect.pool.tolist() == [-np.inf] * 6
+    # n people who all improve give p = 2 / 2ⁿ.
+    assert power_table({"": effect}, [5, 6], seed=0, jobs=1)["power"].tolist() == [0, 1]

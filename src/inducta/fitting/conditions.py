@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -64,5 +65,5 @@ class RowsByCondition:
         guesses = self.scorer.guesses()
         return None if guesses is None else np.tile(guesses, self.count)
 
-    def curves(self, table: pd.DataFrame) -> pd.DataFrame | None:
+    def curves(self, table: pd.DataFrame) -> pd.DataFrame | Mapping[str, pd.DataFrame] | None:
         return self.scorer.curves(table)

@@ -18,6 +18,7 @@ from inducta.fitting import comparison, draws
 from inducta.fitting.estimates import GOALS, Estimates
 from inducta.fitting.fingerprint import fingerprints
 from inducta.fitting.model import Model, Scorer
+from inducta.fitting.predictive import Checks, predictive_checks
 from inducta.fitting.problem import Problem
 from inducta.fitting.runner import Runner, succeeded
 from inducta.fitting.stored import About
@@ -112,17 +113,20 @@ class Fit:
         return draws.dataset([part for part in self.parts if part.model == model])
 
     @cached_property
+    def checks(self) -> Checks:
+        """Each statistic of the people beside that of data simulated from each model, in `.tables`."""
+        return predictive_checks(self.parts)
+
+    @property
     def predictive(self) -> pd.DataFrame:
-        """People's mean curves, and those of data simulated from each model's posterior."""
-        from inducta.fitting.predictive import predictive_table
+        """People's main curves, and those of data simulated from each model's posterior."""
+        return self.checks.main
 
-        return predictive_table(self.parts)
+    def plot(self, statistic: str | None = None) -> Figure:
+        """The posterior predictive plot of one of the `checks`, by default the main one."""
+        from inducta.fitting.predictive_report import plot_check
 
-    def plot(self) -> Figure:
-        """The posterior predictive plot: people's curves beside the fitted models'."""
-        from inducta.fitting.predictive_report import plot_predictive
-
-        return plot_predictive(self.predictive)
+        return plot_check(self.checks, statistic)
 
     def report(self) -> Report:
         from inducta.fitting.reports import fit_report

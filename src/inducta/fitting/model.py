@@ -107,11 +107,13 @@ class Scorer(ABC):
         """Rows of `values` that the prior would not suggest as starts. A fit tries each person's best two."""
         return None
 
-    def curves(self, table: pd.DataFrame) -> pd.DataFrame | None:
+    def curves(self, table: pd.DataFrame) -> pd.DataFrame | Mapping[str, pd.DataFrame] | None:
         """What a posterior predictive plot shows of `table`, which is people's data or a `resample`.
 
         Four columns, in order: ``participant``, ``panel`` (a title), x and y. The last two are named as
         their axes should be. The plot averages y within each person and then over people, at each x.
+        An x of text is drawn as categories. Several statistics are given as a mapping from their names to
+        such tables, the main one first.
         """
         return None
 

@@ -49,10 +49,6 @@ class Checks:
         return next(iter(self.tables.values()), pd.DataFrame())
 
 
-def predictive_table(parts: Sequence[Estimates]) -> pd.DataFrame:
-    return predictive_checks(parts).main
-
-
 def predictive_checks(parts: Sequence[Estimates]) -> Checks:
     """Simulate each part's people from their posteriors, and measure people and twins alike."""
     bands: dict[str, dict[tuple[str, str], pd.DataFrame]] = defaultdict(dict)

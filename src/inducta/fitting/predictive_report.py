@@ -119,7 +119,3 @@ def _draw_categories(panel: Axes, table: pd.DataFrame, colours: dict[str, str]) 
             (handles[source],) = panel.plot(across, rows.iloc[:, 3], "D", color=colour, markersize=4)
     label_categories(panel, names)
     return handles
-
-
-def predictive_sections(parts: Any, predictive: pd.DataFrame) -> list[Section]:
-    return check_sections(Checks({} if predictive.empty else {"": predictive}, [], []))

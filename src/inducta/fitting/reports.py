@@ -13,7 +13,7 @@ from inducta.errors import listing
 from inducta.files import PathLike, replacing_in
 from inducta.fitting import plots, stored
 from inducta.fitting.comparison import compare_scores, judged_by, verdict
-from inducta.fitting.predictive_report import predictive_sections
+from inducta.fitting.predictive_report import check_sections
 from inducta.fitting.recovery import RECOVERED, Recovery
 from inducta.fitting.validation import FOLDS
 from inducta.record import Record
@@ -52,7 +52,7 @@ def fit_report(fit: Fit) -> Report:
         for remark in remarks:
             section.warning(remark)
     report.sections.append(comparison_section(fit.scores, fit.comparison, by))
-    report.sections += predictive_sections(fit.parts, fit.predictive)
+    report.sections += check_sections(fit.checks)
     for model in fit.models:
         if len(intervals := fit.intervals[fit.intervals["model"] == model].dropna(subset="estimate")):
             report.sections.append(_parameter_section(model, intervals, by))

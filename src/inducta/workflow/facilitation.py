@@ -19,7 +19,7 @@ def facilitation_effects(trials: pd.DataFrame, task: Task, alpha: float) -> dict
     ratios = facilitation_ratios(block_table(trials, task))
     if ratios.empty:
         raise InputError(
-            f"In {task.name}, no two blocks that these learners finish can be compared for facilitation. "
+            f"In {task.name}, no two blocks can be compared for facilitation. "
             "To find the power to tell models apart, name two or more."
         )
     effects = {}
