@@ -114,7 +114,8 @@ class Table:
 
     def positions(self) -> str:
         """For a table without a header, a sentence on how to name its columns."""
-        first = ", ".join(f"{name}={cell[:20]}" for name, cell in self.frame.iloc[0, :20].items())
+        cells = self.frame.iloc[0, :20].filter(regex=r"^\d+$")
+        first = ", ".join(f"{name}={cell[:20]}" for name, cell in cells.items())
         return f"The file has no header, so give a column by its position. The first row has {first}."
 
     def numbers(self, *names: str, allow_missing: bool = False) -> np.ndarray:
