@@ -37,7 +37,19 @@ def _cells(keys: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
         else:
             codes, labels = pd.factorize(column, sort=True)
         joint = joint * len(labels) + codes
-    cell, found = pd.factorize(joint, sort=True)
-    examples = np.zeros(len(found), dtype=int)
-    examples[cell] = np.arange(len(keys))
-    return cell, keys.iloc[examples].reset_index(drop=True)
+    cell = renumbered(joint)
+    return cell, keys.iloc[examples_of(cell)].reset_index(drop=True)
+
+
+def renumbered(numbers: np.ndarray) -> np.ndarray:
+    """Natural numbers as 0, 1, 2, ... in the same order. Counting them is quickest, where they are dense."""
+    if numbers.max(initial=0) > 4 * len(numbers):
+        return pd.factorize(numbers, sort=True)[0]
+    return (np.cumsum(np.bincount(numbers) > 0) - 1)[numbers]
+
+
+def examples_of(cell: np.ndarray) -> np.ndarray:
+    """A row from each of the cells 0, 1, 2, ..."""
+    examples = np.zeros(cell.max(initial=-1) + 1, dtype=int)
+    examples[cell] = np.arange(len(cell))
+    return examples

@@ -14,7 +14,6 @@ from inducta.learning.structures import RANDOM
 MAX_CROSSED = 12  # With more conditions or groups than this, only neighbours are compared.
 TEST_COLUMNS = ["test", "group", "a", "b", "median_a", "median_b", "n", "statistic", "p", "exact"]
 _LENGTHS = ("trials", "trials_without_forgetting")
-_RATIO_COLUMNS = ["participant", "group", "comparison", "numerator", "denominator"]
 
 
 def ranked(blocks: pd.DataFrame, measure: str) -> pd.Series:
@@ -36,10 +35,11 @@ def quartiles(values: np.ndarray) -> np.ndarray:
     return np.where(np.isinf(np.quantile(values, shares, method="higher")), np.inf, found)
 
 
-def _means(values: pd.Series, by: object) -> pd.Series:
-    """Means that are infinite where one of the values is."""
-    infinite = np.isinf(values)
-    return values.mask(infinite, 0).groupby(by).mean().mask(infinite.groupby(by).any(), np.inf)
+def _means(values: np.ndarray, cell: np.ndarray, size: int) -> np.ndarray:
+    """Each cell's mean, without NaNs. It is infinite if one of the values is."""
+    known = ~np.isnan(values)
+    count = np.bincount(cell[known], minlength=size)
+    return np.bincount(cell[known], values[known], size) / np.where(count > 0, count, np.nan)
 
 
 def conditions_of(blocks: pd.DataFrame) -> list[str]:
@@ -50,11 +50,19 @@ def conditions_of(blocks: pd.DataFrame) -> list[str]:
     return place.groupby(blocks["condition"], sort=False).min().sort_values(kind="stable").index.tolist()
 
 
-def by_person(blocks: pd.DataFrame, measure: str) -> dict[str, pd.DataFrame]:
-    """For each group, a measure as [participant, condition]; the mean where a person has several blocks."""
-    means = _means(ranked(blocks, measure), [blocks[n] for n in ("group", "participant", "condition")])
-    wide = means.unstack("condition")[conditions_of(blocks)]
-    return {str(group): people.droplevel("group") for group, people in wide.groupby("group")}
+def by_person(blocks: pd.DataFrame, measure: str) -> dict[str, dict[str, np.ndarray]]:
+    """For each group and condition, each person's measure: the mean of their blocks, or NaN without any."""
+    names, values = conditions_of(blocks), ranked(blocks, measure).to_numpy()
+    person, people = pd.factorize(blocks["participant"])
+    cell = pd.Index(names).get_indexer(blocks["condition"]) * len(people) + person
+    groups = {}
+    for group, rows in blocks.groupby("group").indices.items():
+        means = _means(values[rows], cell[rows], len(names) * len(people)).reshape(len(names), -1)
+        own = means[:, np.unique(person[rows])]
+        groups[str(group)] = {
+            name: row for name, row in zip(names, own, strict=True) if not np.isnan(row).all()
+        }
+    return groups
 
 
 def pairwise_tests(blocks: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -62,24 +70,28 @@ def pairwise_tests(blocks: pd.DataFrame, measure: str) -> pd.DataFrame:
     groups = by_person(blocks, measure)
     rows = []
     for group, people in groups.items():
-        for a, b in pairs_of(people.columns[people.notna().any()].tolist()):
-            if len(both := people[[a, b]].dropna()):
-                rows.append(("signed-rank", group, a, b, *paired_test(both[a], both[b])))
+        for a, b in pairs_of(list(people)):
+            if test := paired_test(people[a], people[b]):
+                rows.append(("signed-rank", group, a, b, *test))
     for one, other in pairs_of(list(groups)):
-        for name in groups[one]:
-            first, second = groups[one][name].dropna(), groups[other][name].dropna()
-            if len(first) and len(second):
-                rows.append(("rank-sum", f"{one} vs {other}", name, name, *unpaired_test(first, second)))
+        for name in (name for name in groups[one] if name in groups[other]):
+            test = unpaired_test(groups[one][name], groups[other][name])
+            rows.append(("rank-sum", f"{one} vs {other}", name, name, *test))
     return pd.DataFrame(rows, columns=TEST_COLUMNS).assign(measure=measure)
 
 
-def paired_test(first: pd.Series, second: pd.Series) -> tuple[float, ...]:
-    """Both medians, and the signed-rank test. Two capped blocks are tied."""
-    return first.median(), second.median(), *signed_rank((first - second).fillna(0))
+def paired_test(first: np.ndarray, second: np.ndarray) -> tuple[float, ...]:
+    """Both medians and the signed-rank test, of the people who have both values; empty if nobody has."""
+    both = ~np.isnan(first + second)
+    if not both.any():
+        return ()
+    differ = both & (first != second)  # Two capped blocks are tied.
+    return np.median(first[both]), np.median(second[both]), *signed_rank(first[differ] - second[differ])
 
 
-def unpaired_test(first: pd.Series, second: pd.Series) -> tuple[float, ...]:
-    return first.median(), second.median(), *rank_sum(first, second)
+def unpaired_test(first: np.ndarray, second: np.ndarray) -> tuple[float, ...]:
+    """Both medians and the rank-sum test."""
+    return np.nanmedian(first), np.nanmedian(second), *rank_sum(first, second)
 
 
 def pairs_of(names: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -106,27 +118,25 @@ def facilitation_ratios(blocks: pd.DataFrame, measure: str | None = None) -> pd.
     DataFrame
         `participant`, `group`, `comparison`, `numerator`, `denominator`, `ratio`.
     """
-    values = ranked(blocks, measure or measure_of(blocks))
-    person = pd.factorize(blocks["participant"])[0]
-    people = blocks.drop_duplicates("participant")[["participant", "group"]].reset_index(drop=True)
-    parts = [
-        people.assign(
-            comparison=comparison,
-            numerator=_means(values.where(above), person),
-            denominator=_means(values.where(below), person),
-        ).dropna()
-        for comparison, above, below in _contrasts(blocks)
-    ]
-    ratios = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_RATIO_COLUMNS)
-    return ratios[_RATIO_COLUMNS].assign(ratio=ratios["numerator"] / ratios["denominator"])
+    values = ranked(blocks, measure or measure_of(blocks)).to_numpy()
+    person, people = pd.factorize(blocks["participant"])
+    contrasts = _contrasts(blocks)
+    means = [_means(values[side], person[side], len(people)) for _, *sides in contrasts for side in sides]
+    above, below = np.reshape(means, (len(contrasts), 2, len(people))).swapaxes(0, 1)
+    contrast, whose = np.nonzero(~np.isnan(above + below))
+    firsts = np.unique(person, return_index=True)[1]
+    ratios = blocks[["participant", "group"]].iloc[firsts[whose]].reset_index(drop=True)
+    ratios["comparison"] = pd.array([name for name, *_ in contrasts], dtype="str")[contrast]
+    ratios["numerator"], ratios["denominator"] = above[contrast, whose], below[contrast, whose]
+    return ratios.assign(ratio=ratios["numerator"] / ratios["denominator"])
 
 
-def _contrasts(blocks: pd.DataFrame) -> list[tuple[str, pd.Series, pd.Series]]:
+def _contrasts(blocks: pd.DataFrame) -> list[tuple[str, np.ndarray, np.ndarray]]:
     """Each comparison's name, and the blocks above and below its line."""
-    structure, instance = blocks["structure"], blocks["instance"].fillna(0).to_numpy(int)
+    structure, instance = blocks["structure"].to_numpy(object), blocks["instance"].fillna(0).to_numpy(int)
     random = structure == RANDOM
     against_random, against_first = [], []
-    for name in structure.dropna().unique():
+    for name in blocks["structure"].dropna().unique():
         if name not in (RANDOM, "identity"):
             first, second = ((structure == name) & (instance == number) for number in (1, 2))
             against_random.append((f"first {name} / random", first, random))
@@ -134,10 +144,9 @@ def _contrasts(blocks: pd.DataFrame) -> list[tuple[str, pd.Series, pd.Series]]:
     found = [
         contrast for contrast in against_random + against_first if contrast[1].any() and contrast[2].any()
     ]
-    names = conditions_of(blocks)
-    if found or len(names) > 7 or by_set_size(blocks):
+    if found or by_set_size(blocks) or len(names := conditions_of(blocks)) > 7:
         return found
-    condition = blocks["condition"]
+    condition = blocks["condition"].to_numpy(object)
     return [(f"{b} / {a}", condition == b, condition == a) for a, b in pairwise(names)]
 
 

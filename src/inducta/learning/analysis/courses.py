@@ -7,6 +7,7 @@ from inducta.learning.analysis.blocks import by_set_size
 from inducta.learning.analysis.comparisons import conditions_of
 from inducta.learning.analysis.endings import COMPLETE, ends_at_criterion
 from inducta.learning.analysis.marks import Marks
+from inducta.learning.curves.rows import Series
 from inducta.learning.task import Task
 
 KINDS = ("errors", "repeated_errors", "forgotten_responses")
@@ -26,14 +27,15 @@ def learning_curves(marks: Marks, blocks: pd.DataFrame, ideal: np.ndarray) -> pd
     """
     names = conditions_of(blocks)
     by_size = by_set_size(blocks)
-    step = pd.Series(marks.cell).groupby(marks.cell).cumcount().to_numpy() + 1 if by_size else marks.place
+    step = Series(marks.cell).step if by_size else marks.place
     carried = (blocks["status"] == COMPLETE).to_numpy() & (ends_at_criterion(blocks) and not by_size)
     labels = _curve_labels(blocks, names)
     code, curves = pd.factorize(labels["curve"])
     answered = np.flatnonzero(marks.response >= 0)
     parts = []
-    for index, chosen in pd.Series(answered).groupby(code[marks.block[answered]]).indices.items():
-        rows = answered[chosen]
+    curve = code[marks.block[answered]]
+    for index in np.flatnonzero(np.bincount(curve)):
+        rows = answered[curve == index]
         steps, size = step[rows], step[rows].max() + 1
         ended = np.bincount(marks.lengths[carried & (code == index)] + 1, minlength=size)[:size].cumsum()
         part = {"n": np.bincount(steps), "ended": ended}
@@ -48,7 +50,7 @@ def learning_curves(marks: Marks, blocks: pd.DataFrame, ideal: np.ndarray) -> pd
             "curve": curves[index],
             "presentation" if by_size else "trial": np.arange(size),
         }
-        parts.append(pd.DataFrame(key | part).query("n > 0"))
+        parts.append(pd.DataFrame(key | part)[part["n"] > 0])
     if by_size:
         parts.sort(key=lambda part: names.index(part["curve"].iloc[0]))
     return pd.concat(parts, ignore_index=True)

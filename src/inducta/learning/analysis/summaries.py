@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from inducta.fitting.averages import over_people, within_people
+from inducta.fitting.averages import examples_of, over_people, within_people
 from inducta.learning.analysis.blocks import EVERYONE
 from inducta.learning.analysis.comparisons import TEST_COLUMNS, paired_test, pairs_of, unpaired_test
 from inducta.learning.curves import Behaviour
@@ -87,8 +87,7 @@ class Summaries:
         """With plain text for labels, and after `condition` the columns that it was made of."""
         table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
         trials, condition = self.behaviour.rows.table, self.behaviour.condition
-        examples = np.zeros(len(condition.categories), dtype=int)
-        examples[condition.codes] = np.arange(len(trials))
+        examples = examples_of(condition.codes)
         which = condition.categories.get_indexer(table["condition"])
         for name in reversed(self.plan.conditions):
             if name in trials and name not in table and (which >= 0).all():
@@ -103,9 +102,9 @@ class Summaries:
         each = within_people(self.points("performance")).query("measure == @measure")
         wide, rows = each.pivot(index="participant", columns="condition", values="value"), []
         for a, b in pairs_of([name for name in self.behaviour.condition.categories if name in wide]):
-            first, second, both = wide[a].dropna(), wide[b].dropna(), wide[[a, b]].dropna()
-            if len(both):
-                rows.append(("signed-rank", EVERYONE, a, b, *paired_test(both[a], both[b])))
+            first, second = wide[a].to_numpy(), wide[b].to_numpy()
+            if test := paired_test(first, second):
+                rows.append(("signed-rank", EVERYONE, a, b, *test))
             else:
                 rows.append(("rank-sum", EVERYONE, a, b, *unpaired_test(first, second)))
         return pd.DataFrame(rows, columns=TEST_COLUMNS).assign(measure=measure)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from inducta.fitting.averages import examples_of, renumbered
 from inducta.learning.curves.rows import Rows, Series, lasts, runs
 from inducta.learning.trials.roles import ROLES
 from inducta.record import KEY_COLUMN
@@ -32,7 +33,7 @@ _NOT_OF_THE_DESIGN = {
 def other_columns(rows: Rows, most_levels: int) -> list[str]:
     """The columns without a role that have a few values."""
     names = [name for name in rows.table if name not in _NOT_OF_THE_DESIGN and name not in rows.options]
-    return [name for name in names if 1 < len(rows.labels(name)) <= most_levels]
+    return [name for name in names if 1 < rows.table[name].nunique() <= most_levels]
 
 
 def find_cues(rows: Rows, best: np.ndarray) -> tuple[str, ...]:
@@ -82,13 +83,17 @@ def find_conditions(
     """The columns that divide the scored trials into a few conditions, the most telling first."""
     scored = ~np.isnan(rows.feedback) | ~np.isnan(rows.numbers("correct"))
     found: list[str] = []
-
-    def count(names: Sequence[str]) -> int:
-        return len(pd.unique(rows.joint(condition_codes(rows, name) for name in names)[scored]))
+    cells = np.zeros(scored.sum(), dtype=int)
 
     def add(name: str) -> None:
-        if count(found) < count([*found, name]) <= MAX_CONDITIONS:
-            found.append(name)
+        """Take a column if it divides the conditions further, and into no more than a figure can show."""
+        nonlocal cells
+        if name in rows.table or (name == OPTIONS and rows.options):
+            codes = condition_codes(rows, name)[scored] + 1
+            finer = renumbered(cells * (codes.max(initial=0) + 1) + codes)
+            if cells.max(initial=0) < finer.max(initial=0) < MAX_CONDITIONS:
+                cells = finer
+                found.append(name)
 
     others = [name for name in other_columns(rows, MAX_CONDITIONS) if name not in (*cues, *excluded)]
     named = [name for name in others if str(name).lower() in _CONDITION_NAMES]
@@ -127,8 +132,8 @@ def _is_manipulated(rows: Rows, name: str, cues: Sequence[str], series: Series) 
 
 def _has_withholding(rows: Rows) -> bool:
     """Whether one of the responses is to do nothing: it is called so, or it alone never has a time."""
-    timed = np.unique(rows.response[rows.answered & ~np.isnan(rows.numbers("rt"))])
-    return "nogo" in rows.keys or 0 < len(timed) == len(rows.labels("response")) - 1
+    timed = np.count_nonzero(np.bincount(rows.response[rows.answered & ~np.isnan(rows.numbers("rt"))]))
+    return "nogo" in rows.keys or 0 < timed == len(rows.labels("response")) - 1
 
 
 def condition_codes(rows: Rows, name: str) -> np.ndarray:
@@ -138,8 +143,7 @@ def condition_codes(rows: Rows, name: str) -> np.ndarray:
 def describe(rows: Rows, names: Sequence[str], separator: str = ", ") -> pd.Categorical:
     """For each row, its values of some columns in words, such as "set size 3, reliable 1"."""
     joint = rows.joint(condition_codes(rows, name) for name in names)
-    examples = np.zeros(joint.max() + 1, dtype=int)
-    examples[joint] = np.arange(len(rows))
+    examples = examples_of(joint)
     texts = [separator.join(_words(rows, name, row) for name in names) or "all trials" for row in examples]
     codes, labels = pd.factorize(np.array(texts, dtype=object))
     return pd.Categorical.from_codes(codes[joint], labels.tolist())

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from inducta.fitting.averages import renumbered
+
 _SHORTEST_RUN = 3
 _LONG_RUNS = 0.8  # The share of runs that are at least that long, in something that lasts.
 
@@ -95,7 +97,7 @@ class Rows:
         """A number from 0 for each combination of some columns' codes, in their sorted order."""
         found = np.zeros(len(self), dtype=np.int64)
         for codes in columns:
-            found = pd.factorize(found * (codes.max() + 2) + codes + 1, sort=True)[0]
+            found = renumbered(found * (codes.max() + 2) + codes + 1)
         return found
 
     def series(self, cues: Sequence[str], stretch: np.ndarray | None = None) -> "Series":
