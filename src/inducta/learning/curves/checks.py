@@ -37,7 +37,9 @@ def learning_curves(trials: pd.DataFrame, plan: Plan | None = None) -> dict[str,
     if not plan.two_step:
         points = _titled(behaviour.staying(), "after", "after a {}")
         panel, x = ("after", "condition") if plan.conditions else ("condition", "after")
-        found["staying"] = _form(points, [panel], [x], "trials", STAY)
+        found["staying"] = _form(
+            points, [panel], [x], "condition" if plan.conditions else "last outcome", STAY
+        )
     if plan.transfer:
         found |= _transfer(behaviour)
     return found

@@ -155,7 +155,7 @@ def steps_of(rows: Rows, step: str, cues: Sequence[str], phases: Sequence[str]) 
 
 def _width(rows: Rows, steps: np.ndarray, conditions: Sequence[str]) -> int:
     """A long curve is pooled, unless it has trials enough for each of up to a hundred steps."""
-    length = int(np.quantile(steps, 0.95))
+    length = int(np.median(np.maximum.reduceat(steps, np.flatnonzero(np.diff(rows.block, prepend=-1)))))
     curves = rows.joint(columns.condition_codes(rows, name) for name in conditions).max() + 1
     if length <= _POINTS or (length <= 100 and len(rows) >= 200 * length * curves):
         return 1
