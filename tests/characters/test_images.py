@@ -7,8 +7,9 @@ from PIL import Image, ImageDraw, ImageFilter
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from inducta.characters import images, omniglot
+from inducta.characters import omniglot
 from inducta.characters.images import read_image
+from inducta.characters.pictures import opening
 from inducta.errors import InputError
 
 
@@ -118,7 +119,7 @@ def test_omniglot_is_left_as_it_is(shared):
         (np.ones((50, 80)), "blank"),
         (np.zeros((50, 80, 4), "u1"), "blank"),
         (np.linspace(0.4, 0.9, 300) + np.random.default_rng(0).normal(0, 0.02, (200, 300)), "blank"),
-        (np.tile(CLEAN, (6, 6)), "too complex"),
+        (np.tile(CLEAN, (6, 6)), "several characters"),
         (np.any(np.indices((400, 400)) % 20 < 2, axis=0), "too complex"),
         (np.random.default_rng(0).random((105, 105)) < 0.3, "too complex|noise"),
         (np.full((9, 9), np.nan), "not finite"),
@@ -141,7 +142,7 @@ def test_bad_files_are_named(tmp_path, monkeypatch):
     }.items():
         with pytest.raises(InputError, match=f"{name}.png {cause}"):
             read_image(tmp_path / f"{name}.png")
-    monkeypatch.setattr(images, "MAX_PIXELS", 1000)
+    monkeypatch.setattr(opening, "MAX_PIXELS", 1000)
     with pytest.raises(InputError, match="too large"):
         read_image(tmp_path / "whole.png")
 

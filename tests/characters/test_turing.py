@@ -46,7 +46,7 @@ def test_the_key_names_the_grid_that_the_machine_drew(cli, tmp_path):
             assert human == (side != machine)
     assert pd.read_csv(tmp_path / "t" / "judges" / "answers.csv")["machine"].isna().all()
     assert "key would be lost" in cli(*command).err
-    assert "needs 19 characters" in cli(*command, "--task", "alphabet").err
+    assert "needs 19 characters" in cli(*command, "--task", "alphabet", "--out", tmp_path / "u").err
 
 
 def test_a_sheet_of_new_characters_shows_ten_of_omniglots_above_the_grids(shared):

@@ -4,6 +4,8 @@ from inducta.lazy import exports
 
 _HOMES = {
     "read_image": "images",
+    "split": "sheets",
+    "Sheet": "sheets",
     "read_drawings": "pen",
     "Library": "model.library",
     "load_library": "model.library",

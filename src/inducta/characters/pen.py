@@ -16,7 +16,8 @@ import numpy as np
 from inducta import datasets, progress
 from inducta.characters.model.ink import SIZE
 from inducta.errors import InputError, unknown
-from inducta.files import PathLike, decode
+from inducta.files import PathLike
+from inducta.tables.text import decode
 
 MOST_BYTES = 1_000_000  # in one drawing; Omniglot's largest has 80,000
 MOST_DRAWINGS = 200_000

@@ -1,5 +1,6 @@
 """`inducta characters`: Bayesian Program Learning."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -41,6 +42,20 @@ def parse(
         options.print_json(parses.to_dict())
     else:
         print(parses)
+
+
+@characters.command()
+def split(
+    sheet: Annotated[Path, Argument(metavar="SHEET", help="A picture of separate characters, in rows.")],
+    out: options.OutFolder,
+) -> None:
+    """Cut a photographed page into single characters, in reading order."""
+    from inducta.characters.sheets import split
+
+    found = split(sheet)
+    found.write(out)
+    rows = ", ".join(map(str, found.table.groupby("row").size()))
+    print(f"Found {len(found):,} (by row: {rows}). Check them in {out / 'found' / 'sheet.jpg'}")
 
 
 @characters.command()
@@ -91,9 +106,10 @@ def learn(
 ) -> None:
     """Learn a library from people's pen movements."""
     from inducta.characters.learning.learner import learn
+    from inducta.files import check_file
 
     target = out / "library.npz" if out.is_dir() else out
-    target.parent.mkdir(parents=True, exist_ok=True)  # fail now, not after minutes of learning
+    check_file(target)  # fail now, not after minutes of learning
     library = learn(source, alphabets=alphabets, seed=seed, jobs=jobs)
     library.save(target)
     print(f"Wrote {target}: {len(library.means)} primitives, from {', '.join(library.alphabets)}.")
@@ -124,8 +140,9 @@ def make(
     jobs: options.Jobs = None,
 ) -> None:
     """Make the sheets for judges, and the key."""
-    from inducta.characters.generation.turing import turing_test
+    from inducta.characters.generation.turing import check_no_test, turing_test
 
+    check_no_test(out)
     turing_test(
         sheets,
         task=task,
@@ -144,13 +161,16 @@ def score(
     answers: Annotated[list[Path], Argument(metavar="ANSWERS...", help="The judges' answers.")],
     key: Annotated[Path, Option(metavar="FILE.csv", help="The key that `make` wrote.")],
     out: Annotated[Path | None, Option(metavar="FILE.csv", help="File for each judge's result.")] = None,
+    encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
     """Score judges' answers as the identification level."""
     from inducta.characters.generation.judging import score_turing_test
     from inducta.tables import write_table
 
-    result = score_turing_test(answers, key)
+    result = score_turing_test(answers, key, encoding=encoding)
+    for note in result.notes:
+        print(note, file=sys.stderr)
     if out:
         write_table(result.judges, out)
     if json:

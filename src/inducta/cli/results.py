@@ -31,6 +31,7 @@ FOLDERS = {
     "inducta magnet productions": ("Categories from productions", "report.html", "tokens.csv"),
     "inducta characters benchmark": ("One-shot benchmark on Omniglot", "report.html"),
     "inducta characters parse": ("parses", "parses.json", "parses.png"),
+    "inducta characters split": ("sheet", "character-001.png"),
     "inducta characters generate": ("drawings", "sheet.png", "drawing.gif", "sample-001.png"),
     "inducta characters invent": ("drawings", "sheet.png", "drawing.gif", "sample-001.png"),
     "inducta characters turing make": ("turing test", "key.csv"),

@@ -27,9 +27,11 @@ class Identification:
     """How well judges picked out the machine. 50% is ideal for the model, and 100% the worst.
 
     `judges` has each judge's `answers`, `correct`, `level` (per cent) and one-sided binomial `p`.
+    `notes` say what of their files was left out.
     """
 
     judges: pd.DataFrame
+    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The identification level, which is the judges' mean, with its 95% interval.
@@ -59,19 +61,23 @@ class Identification:
         ).format(**self.to_dict())
 
 
-def score_turing_test(answers: Source | Iterable[Source], key: Source) -> Identification:
+def score_turing_test(
+    answers: Source | Iterable[Source], key: Source, *, encoding: str | None = None
+) -> Identification:
     """Score answers against the key that `turing_test` wrote.
 
     Answers have the columns `sheet` and `machine` (A or B, or left or right), and perhaps `judge`. Without
-    that, each file is one judge. A blank answer is left out.
+    that, each file is one judge. A blank answer is left out. `encoding` names that of the answers' text.
     """
-    truth = _read(key, "key", {})[1].set_index("sheet")["machine"]
+    truth = _read(key, "key", {}, None)[1].set_index("sheet")["machine"]
     parts = []
+    notes: list[str] = []
     spellings: dict[str, str] = {}  # each judge's name, as it was first written
     sources = [answers] if isinstance(answers, str | os.PathLike | pd.DataFrame) else answers
     for number, source in enumerate(sources, 1):
         name = f"judge {number}" if isinstance(source, pd.DataFrame) else str(source)
-        table, rows = _read(source, name, spellings)
+        table, rows = _read(source, name, spellings, encoding)
+        notes += table.notes
         for row, sheet in rows["sheet"][~rows["sheet"].isin(truth.index)].items():
             raise table.error(row, f"the key has no sheet {sheet}.")
         parts.append(rows.assign(correct=rows["machine"] == rows["sheet"].map(truth)))
@@ -82,7 +88,8 @@ def score_turing_test(answers: Source | Iterable[Source], key: Source) -> Identi
         raise InputError(f"Judge {judge!r} answers sheet {sheet} in two of the files.")
     judges = every.groupby("judge", sort=False)["correct"].agg(answers="size", correct="sum").reset_index()
     right, total = judges["correct"], judges["answers"]
-    return Identification(judges.assign(level=100 * right / total, p=special.bdtrc(right - 1, total, 0.5)))
+    judges = judges.assign(level=100 * right / total, p=special.bdtrc(right - 1, total, 0.5))
+    return Identification(judges, tuple(notes))
 
 
 def _judge(name: str, spellings: dict[str, str]) -> str:
@@ -92,9 +99,11 @@ def _judge(name: str, spellings: dict[str, str]) -> str:
     return spellings.setdefault(letters, unicodedata.normalize("NFC", name))
 
 
-def _read(source: Source, judge: str, spellings: dict[str, str]) -> tuple[Table, pd.DataFrame]:
+def _read(
+    source: Source, judge: str, spellings: dict[str, str], encoding: str | None
+) -> tuple[Table, pd.DataFrame]:
     """The answered rows: `judge`, `sheet` as a number, and `machine` as A or B."""
-    table = read_table(source, expect=("judge", *_SHEET, *_MACHINE))
+    table = read_table(source, expect=("judge", *_SHEET, *_MACHINE), encoding=encoding)
     named = table.find("judge", "participant", "name")
     cells = pd.DataFrame({"sheet": table.text(*_SHEET), "machine": table.text(*_MACHINE)})
     cells["judge"] = table.frame[named].replace("", None).ffill().fillna("") if named else ""

@@ -37,15 +37,18 @@ class TuringTest:
 
     def write(self, folder: PathLike) -> None:
         """Write key.csv, and beside it a folder `judges` with the sheets and a blank answers.csv."""
-        if (Path(folder) / "key.csv").exists():
-            raise InputError(
-                f"{folder} already holds a test, whose key would be lost. Choose another folder."
-            )
+        check_no_test(folder)
         with replacing_in(folder, "turing test") as scratch:
             write_table(self.key, scratch / "key.csv")
             write_table(self.key[["sheet"]].assign(machine=""), scratch / "judges" / "answers.csv")
             for number, sheet in zip(self.key["sheet"], self.sheets, strict=True):
                 sheet.save(scratch / "judges" / f"sheet-{number:03}.png")
+
+
+def check_no_test(folder: PathLike) -> None:
+    """Refuse a folder that holds a test, whose judges may be at work."""
+    if (Path(folder) / "key.csv").exists():
+        raise InputError(f"{folder} already holds a test, whose key would be lost. Choose another folder.")
 
 
 def turing_test(
