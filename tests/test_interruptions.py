@@ -4,11 +4,13 @@ import errno
 import resource
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import inducta
 from inducta.errors import InputError
 from inducta.files import replacing, replacing_in
 from inducta.report import Report, new_figure, save_figure
@@ -76,16 +78,30 @@ def test_a_folder_in_a_result_s_place_changes_nothing(tmp_path):
     assert contents(tmp_path) == {}
 
 
+@contextmanager
+def room_for(size):
+    """As under `ulimit -f`."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
 @pytest.mark.parametrize("name", ["plot.pdf", "plot.png"])
 def test_a_plot_that_runs_out_of_room_names_the_file(tmp_path, name):
     figure, _ = new_figure()
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
-    try:
-        with pytest.raises(OSError, match=f"File too large.*{name}"):
-            save_figure(figure, tmp_path / name)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with pytest.raises(OSError, match=f"File too large.*{name}"), room_for(500):
+        save_figure(figure, tmp_path / name)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_fits_draws_that_run_out_of_room_name_the_folder(tmp_path):
+    task = inducta.Task(grid=(2, 2), groups={"1": [inducta.Block("random", 20)]})
+    fit = inducta.fit("q-learning", inducta.simulate("q-learning", 2, task=task), starts=1, jobs=1)
+    with pytest.raises(OSError, match=f"File too large.*{tmp_path.name}"), room_for(10_000):
+        fit.write(tmp_path)
     assert not any(tmp_path.iterdir())
 
 

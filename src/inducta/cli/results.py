@@ -17,7 +17,15 @@ _EXPORT = "inducta experiment export"  # It checks for itself, since what it may
 FOLDERS = {
     "inducta replicate": ("Replication", "report.html"),
     "inducta analyze": ("Analysis of learning", "report.html", "blocks.csv", "tests.csv", "curves.csv"),
-    "inducta fit": ("Model fits", "report.html", "fits.csv", "scores.csv", "intervals.csv", "comparison.csv"),
+    "inducta fit": (
+        "Model fits",
+        "report.html",
+        "fits.csv",
+        "scores.csv",
+        "intervals.csv",
+        "comparison.csv",
+        "fit.json",
+    ),
     "inducta compare": ("Model comparison", "report.html", "comparison.csv"),
     "inducta recover": (
         "Parameter and model recovery",
