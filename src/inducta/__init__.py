@@ -16,6 +16,8 @@ _HOMES = {
     "Learner": "learning.learner",
     "load_task": "learning.taskfile",
     "read_trials": "learning.trials",
+    "check": "learning.checking",
+    "Record": "record",
     "simulate": "learning.simulation",
     "predict": "learning.prediction",
     "analyze": "learning.analysis",

@@ -184,7 +184,7 @@ def test_a_copy_is_not_counted_twice(save):
     ("rows", "more", "options", "message"),
     [
         ("p,1,1,1 / p,1,1,maybe", "", {}, "row 3: correct is 'maybe'"),
-        ("p,1,1,1 / p,1,1,", "", {}, "row 3: correct is ''"),
+        ("p,1,1,1 / q,1,1,", "", {}, "row 3: correct is empty"),
         ("p,1,1,1 / p,,1,1", "", {}, "row 3: The stimulus is missing"),
         ("p,1,1,1 / q,1,1,1 / ,1,1,1", "", {}, "row 4: The participant is missing"),
         ("1.54385E+12,1,1,1", "", {}, "row 2: .* rounded by a spreadsheet"),
@@ -192,7 +192,7 @@ def test_a_copy_is_not_counted_twice(save):
         (" / ".join(["p,1,1,1,1 / p,1,1,1,2"] * 4), ",block", {}, "row 4: .* mixed up"),
         ("p,1,1,1", "", {"columns": {"response": "key"}}, "no column 'key'"),
         ("p,1,1,1", "", {"where": {"phase": "main"}}, "no column 'phase'"),
-        ("p,1,1,1", "", {"where": {"stimulus": 2}}, "No row is a trial with stimulus=2"),
+        ("p,1,1,1", "", {"where": {"stimulus": 2}}, "'2' never occurs in stimulus"),
         ("p,1,1,1", "", {"min_rt": 0.1}, "needs reaction times"),
         ("p,1,1,1,0.5", ",rt", {"min_rt": 150}, "in seconds"),
     ],

@@ -44,7 +44,7 @@ def test_counts(shared, path, options, counts):
 
 def test_the_published_matrix_equals_its_tidy_copy(shared):
     tidy, published = read_trials(shared / "learning/collins/cf12.csv"), read_trials("collins2012")
-    columns = tidy.columns.drop(["source_file", "source_row"])
+    columns = tidy.columns.drop(["source_file", "source_row", "inducta_key"])
     pd.testing.assert_frame_equal(tidy[columns], published[columns], atol=1e-5)
 
 

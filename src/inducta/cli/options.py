@@ -27,6 +27,15 @@ MinRt = Annotated[float | None, Option(metavar="SECONDS", help="Drop trials at o
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The encoding of text files, such as windows-1250.")
 ]
+Order = Annotated[
+    str | None,
+    Option(metavar="columns|file", help="Which gives the order of the trials, where the two disagree."),
+]
+Features = Annotated[Path | None, Option(metavar="FILE", help="The features of each stimulus or option.")]
+OutcomeRange = Annotated[
+    tuple[float, float] | None,
+    Option(metavar="LOW HIGH", help="The lowest and highest outcome; by default, those in the data."),
+]
 TaskName = Annotated[str | None, Option("--task", metavar="braun2010|FILE.toml", help="The task.")]
 
 

@@ -19,7 +19,14 @@ Reading = dict[str, Any]
 
 
 def _keywords(
-    column: o.Column = None, where: o.Where = None, missing: o.Missing = None, min_rt: o.MinRt = None
+    column: o.Column = None,
+    where: o.Where = None,
+    missing: o.Missing = None,
+    min_rt: o.MinRt = None,
+    order: o.Order = None,
+    encoding: o.Encoding = None,
+    features: o.Features = None,
+    outcome_range: o.OutcomeRange = None,
 ) -> Reading:
     """Its parameters are the reading options of every command."""
     keywords = {
@@ -27,6 +34,10 @@ def _keywords(
         "where": o.pairs("--where", where) or None,
         "missing": missing or None,
         "min_rt": min_rt,
+        "order": order,
+        "encoding": encoding,
+        "features": features,
+        "outcome_range": outcome_range,
     }
     return {name: value for name, value in keywords.items() if value is not None}
 

@@ -19,7 +19,7 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.learning.task import Task
-from inducta.learning.trials.people import summarise
+from inducta.learning.trials.summary import summarise
 from inducta.record import KEY_COLUMN, Record
 
 _PLACES = {"task": 0, "record": 1}  # A key is "<the task's>:<the record's>", and either may be empty.
@@ -87,6 +87,11 @@ def stored_record(trials: pd.DataFrame) -> Record:
     return records[0] if len(records) == 1 else _joined(records)
 
 
+def from_one_reading(trials: pd.DataFrame) -> bool:
+    """Whether every row came from the same call of `read_trials`, which has then established who is who."""
+    return len(_attached(trials, "record", Record.from_dict)) == 1
+
+
 def record_of(trials: pd.DataFrame) -> Record:
     """How a trial table was read, with a line for each person who is in it now.
 
@@ -96,7 +101,7 @@ def record_of(trials: pd.DataFrame) -> Record:
         A table from `read_trials` or `simulate`, which may since have been filtered, merged or joined.
     """
     record = stored_record(trials)
-    return replace(record, people=summarise(trials))
+    return replace(record, people=summarise(trials, record.people))
 
 
 def _attach(trials: pd.DataFrame, kind: str, text: str, value: object) -> pd.DataFrame:
@@ -146,6 +151,7 @@ def _joined(records: Sequence[Record]) -> Record:
     return Record(
         files=tuple(dict.fromkeys(file for record in records for file in record.files)),
         roles=roles,
+        people=pd.concat([record.people for record in records]) if records else pd.DataFrame(),
         options={name: value for record in records for name, value in record.options.items()},
         outcome_range=next(iter(ranges), None),
         features=features,

@@ -1,15 +1,17 @@
-"""One spelling for each stimulus, key and mapping."""
+"""One spelling and type for each label."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from inducta.learning.task import Task, braun2010
+from inducta.tables import MISSING
 from inducta.tables.cells import plain
 
-_KEYPAD = ("insert", "end", "down", "pagedown", "left", "clear", "right", "home", "up", "pageup")
 _ABBREVIATIONS = {
     "id": "identity",
     "rs": "right-shift",
@@ -45,15 +47,19 @@ def key_of_code(text: str) -> str:
     return chr(code).lower() if 48 <= code <= 57 or 65 <= code <= 90 else text
 
 
-def _unpadded(text: str) -> str:
+def unpadded(text: str) -> str:
     return re.sub(r"^0+(?=\d+$)", "", text)
 
 
-def _speller(known: Iterable[str], key: Callable[[str], str]) -> Callable[[str], str]:
-    """A function that gives a known spelling, or else the first spelling that it met with the same key."""
-    exact = dict.fromkeys(known)
-    spellings = {key(label): label for label in reversed(exact)}
-    return lambda text: text if text in exact else spellings.setdefault(key(text), text)
+class Speller:
+    """Gives a known spelling, or else the first spelling that it met with the same key."""
+
+    def __init__(self, known: Iterable[str], key: Callable[[str], str]) -> None:
+        self.known, self._key = dict.fromkeys(known), key
+        self._spellings = {key(label): label for label in reversed(self.known)}
+
+    def __call__(self, text: str) -> str:
+        return text if text in self.known else self._spellings.setdefault(self._key(text), text)
 
 
 def stimuli(cells: pd.Series, known: Sequence[str]) -> pd.Series:
@@ -65,25 +71,11 @@ def stimuli(cells: pd.Series, known: Sequence[str]) -> pd.Series:
 def _stimuli(cells: pd.Series, known: Sequence[str]) -> pd.Series:
     cells = each(cells, plain)
     if known:
-        return as_numbers(each(cells, _speller(known, lambda text: _unpadded(plain(text)).casefold())))
+        return as_numbers(each(cells, Speller(known, lambda text: unpadded(plain(text)).casefold())))
     labels = cells.unique().tolist()
-    padded = [_unpadded(label) for label in labels if label != _unpadded(label)]
+    padded = [unpadded(label) for label in labels if label != unpadded(label)]
     numbers = all(map(str.isdecimal, labels)) and len(set(padded)) == len(padded)
-    return as_numbers(each(cells, _unpadded) if numbers else cells)
-
-
-def keys(cells: pd.Series, known: Sequence[str]) -> pd.Series:
-    """Keys as the task spells them, whatever the state of Caps Lock and Num Lock."""
-    common = cells.value_counts().index.tolist()
-    keypad = any(re.fullmatch(r"num_\d", text) for text in common)
-
-    def key(text: str) -> str:
-        text = re.sub(r"^(num_|numpad|digit)(?=\d$)", "", _unpadded(plain(text)).casefold())
-        return str(_KEYPAD.index(text)) if keypad and text in _KEYPAD else text
-
-    spell = _speller(known, key)
-    spelled = {text: spell(key(text) if key(text).isdecimal() and not known else text) for text in common}
-    return each(cells, spelled.__getitem__)
+    return as_numbers(each(cells, unpadded) if numbers else cells)
 
 
 def mappings(cells: pd.Series, task: Task | None) -> pd.Series:
@@ -95,18 +87,30 @@ def mappings(cells: pd.Series, task: Task | None) -> pd.Series:
         joined = re.sub(r"[\s_]|[-–.](?=[^\W\d])", "", text.casefold())
         return key(_ABBREVIATIONS[joined]) if _ABBREVIATIONS.get(joined) in names else joined
 
-    return each(cells, _speller(names, key))
+    return each(cells, Speller(names, key))
 
 
 def groups(cells: pd.Series, known: Sequence[str]) -> pd.Series:
     """Groups in one letter case each."""
-    return each(cells, _speller(known, str.casefold))
+    return each(cells, Speller(known, str.casefold))
 
 
-def count(text: str) -> int | None:
-    """The whole number in a counter's cell, if it has one."""
-    digits = re.sub(r"[ ,.'\xa0\u202f](?=\d{3}\b)", "", plain(text))
-    return int(digits) if re.fullmatch(r"[0-9]{1,18}", digits) else None
+def sessions(cells: pd.Series) -> pd.Series:
+    """Sessions in one spelling each: 001 and 1 are the same, as are Pre and pre."""
+    return each(cells, Speller((), lambda text: unpadded(text).casefold()))
+
+
+def counts(cells: pd.Series) -> pd.Series:
+    """The whole number in each of a counter's cells that has one, as 1,200 and "trial 3" have."""
+
+    def count(text: str) -> int | None:
+        digits = re.sub(r"[ ,.'\xa0\u202f](?=\d{3}\b)", "", plain(text))
+        number = re.fullmatch(r"(?:(?:trial|t)[-_ ]?)?([0-9]{1,18})", digits, re.IGNORECASE)
+        return int(number[1]) if number else None
+
+    return integers(
+        each(cells, lambda text: int(text) if text.isdecimal() and len(text) < 19 else count(text), "Int64")
+    )
 
 
 def as_numbers(cells: pd.Series) -> pd.Series:
@@ -123,6 +127,25 @@ def integers(values: pd.Series) -> pd.Series:
     return values.astype("Int64" if values.hasnans else np.int64)
 
 
-def is_rounded(text: str) -> bool:
-    """Whether this is a long number as a spreadsheet shortens it: 1.54385E+12."""
-    return bool(re.fullmatch(r"\d[.,]\d{1,6}E\+\d\d", text))
+def optional(cells: pd.Series, literal: Collection[str]) -> pd.Series:
+    """Labels that a row may lack, with NA where it does. The `literal` words are always labels."""
+    absent = MISSING - {"none"}
+    return each(
+        cells, lambda text: None if text.strip().lower() in absent and text not in literal else plain(text)
+    )
+
+
+def typed(cells: pd.Series) -> pd.Series:
+    """A column of no role: numbers if it plainly holds them, and otherwise text."""
+    codes, texts = pd.factorize(cells.array)
+    values = pd.Series(texts)
+    blank = values.isin(["", " ", "NA", "n/a"])
+    values = values.mask(blank)
+    if not values.str.match(r"[-+]?0[\dxX]|\d{16}").any():
+        if values.str.fullmatch(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))").any():
+            values = values.str.replace(",", ".")
+        for kind in (pa.int64(), pa.float64()):
+            with suppress(pa.ArrowInvalid):
+                numbers = pa.array(values).cast(kind).to_numpy(zero_copy_only=False)
+                return pd.Series(pd.api.extensions.take(numbers, codes, allow_fill=True), cells.index)
+    return cells.mask(blank.to_numpy()[codes]) if blank.any() else cells

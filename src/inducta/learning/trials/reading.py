@@ -1,43 +1,46 @@
-"""From files or a frame to a trial table."""
+"""From files or a frame to a trial table, step by step."""
 
-import math
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any, TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from inducta import progress
-from inducta.errors import InputError, listing
+from inducta.errors import InputError, unknown
 from inducta.files import PathLike
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, load_task
-from inducta.learning.trials import blocks, labels
-from inducta.learning.trials.keeping import attach_record, attach_task, attached_task
-from inducta.learning.trials.labels import each
-from inducta.learning.trials.roles import ROLES, NoTrialsError, check_roles
-from inducta.learning.trials.rows import trial_rows
-from inducta.learning.trials.scoring import score
-from inducta.learning.trials.sources import list_files
-from inducta.record import KEY_COLUMN, Record
-from inducta.tables import MISSING, EmptyTableError, read_table
+from inducta.learning.trials import feedback, labels, people, stimuli, times
+from inducta.learning.trials.blocks import label_blocks
+from inducta.learning.trials.codes import codes_of
+from inducta.learning.trials.frames import arranged, is_trial_table
+from inducta.learning.trials.gathering import TrialSource, gather, report_roles
+from inducta.learning.trials.keeping import attach_record, attach_task, attached_task, stored_record
+from inducta.learning.trials.keys import SILENCE, Vocabulary
+from inducta.learning.trials.order import ORDERS, Keys, true_order
+from inducta.learning.trials.responses import Responses
+from inducta.learning.trials.roles import ROLES, check_roles, is_option, options_in
+from inducta.learning.trials.rows import POSITION, Request
+from inducta.learning.trials.summary import summarise
+from inducta.record import Record
 from inducta.tables.cells import plain
 from inducta.tables.conditions import Where, conditions, listed
 
-TrialSource: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
-_REQUIRED = ("participant", "block", "stimulus", "response", "correct")
 _SOURCE = ["source_file", "source_row"]
 
 
 def read_trials(
     source: TrialSource,
     *,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | None] | None = None,
     where: Where = None,
     missing: object = (),
     min_rt: float | None = None,
+    order: str | None = None,
+    encoding: str | None = None,
+    features: PathLike | pd.DataFrame | None = None,
+    outcome_range: Sequence[float] | None = None,
     task: TaskLike | None = None,
 ) -> pd.DataFrame:
     """Read trials as experiment programs and spreadsheets save them.
@@ -47,7 +50,8 @@ def read_trials(
     source
         A file, several, a folder, a frame, or "collins2012" for the data of Collins & Frank (2012).
     columns
-        The file's name for each role, such as ``{"response": "key_resp.keys"}``.
+        The file's name for each role, such as ``{"response": "key_resp.keys"}``. "A+B" joins columns, and
+        "none" says that no column plays the role.
     where
         Keep the rows that have this value, or one of these values, in each named column. A name that ends
         in "!" keeps the other rows.
@@ -55,147 +59,240 @@ def read_trials(
         Further codes for "no response", in the response, score or time.
     min_rt
         Drop trials at or below this many seconds.
+    order
+        "file" or "columns": which to believe, where the rows and the blocks' numbers give different orders.
+    encoding
+        The encoding of text files, such as "windows-1250".
+    features
+        A table with a `label` for each stimulus or option, and a column for each feature.
+    outcome_range
+        The lowest and highest outcome that the task can give. By default, those in the data.
     task
         A task, whose spelling of stimuli, responses and mappings is then used.
 
     Returns
     -------
     DataFrame
-        The trials in file order: `participant` (text), `block`, `stimulus` and `response` (integers if all
-        are whole numbers, else text), `correct` (0 or 1), `rt` in seconds, the file's other columns,
-        `source_file` and `source_row`. A miss has NA for `response` and `correct`. ``attrs["notes"]`` says
-        what was assumed or left out.
+        Each person's trials together and in order: `participant` (text), `block`, `response`, `outcome` or
+        `correct` or both, the other roles that the file has, its other columns, `source_file`, `source_row`
+        and `inducta_key`. Labels are integers if all are whole numbers, else text. Times are in seconds.
+        A miss has NA for `response`. A frame keeps its index. `record_of` says what was assumed or left
+        out, and so does ``attrs["notes"]``.
+
+    Raises
+    ------
+    InputError
+        If the trials can be read in two ways. The message names the option that settles it.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"subjID": 7, "trial": [2, 1], "choice": ["f", "j"], "reward": [10, -5]})
+    >>> read_trials(table)[["participant", "response", "outcome"]].to_numpy().tolist()
+    [['7', 'j', -5.0], ['7', 'f', 10.0]]
     """
-    design = load_task(task) if task else attached_task(source) if isinstance(source, pd.DataFrame) else None
+    frame = source if isinstance(source, pd.DataFrame) else None
+    earlier = Record() if frame is None else stored_record(frame)
+    design = load_task(task) if task else None if frame is None else attached_task(frame)
+    order = order or earlier.options.get("order")
+    if order not in (None, *ORDERS):
+        raise unknown("order", order, ORDERS)
     codes = [plain(text).lower() for text in listed(missing)]
-    trials, notes = _gather(source, check_roles(columns or {}), conditions(where), codes)
-    _tidy_labels(trials, design)
-    blocks.check_participants(trials, notes)
-    blocks.label_blocks(trials, notes)
-    blocks.check_order(trials, notes)
-    score(trials, codes, design.responses if design else (), notes)
-    if min_rt is not None:
-        trials = _slower_than(trials, min_rt, notes)
-    missed = trials["correct"].isna()
-    if missed.any():
-        notes.append(f"{missed.sum():,} of {len(trials):,} trials were missed (no response).")
-        if "rt" in trials:
-            trials["rt"] = trials["rt"].mask(missed)
-    trials = trials[[*(role for role in ROLES if role in trials), *_extras(trials), *_SOURCE]]
-    trials.attrs = {}
-    attach_record(trials, Record().assuming(*notes))
+    request = Request(check_roles(columns or {}), conditions(where), codes, _labels_of(design))
+
+    trials = gather(source, request, encoding)
+    _tidy_labels(trials, design, request)
+    trials = _arrange(trials, order, request)
+    trials, strays = _settle_trials(trials, design, request, min_rt)
+    report_roles(request)
+
+    options: dict[str, Any] = {
+        "columns": request.columns,
+        "where": request.where,
+        "missing": codes,
+        "min_rt": min_rt,
+    }
+    options |= {"order": order, "encoding": encoding}
+    joined = stimuli.joined_features(trials)
+    record = replace(
+        earlier,
+        files=tuple(map(str, trials["source_file"].unique())),
+        roles={role: tuple(request.roles[role]) for role in _roles_in(request.roles)},
+        people=summarise(trials, pd.concat([earlier.people, strays])),
+        options={**earlier.options, **{name: value for name, value in options.items() if value}},
+        features=earlier.features if joined is None else joined,
+    ).finding(request.findings)
+    record = _described(record, trials, features, outcome_range or earlier.outcome_range, encoding)
+
+    index = pd.RangeIndex(len(trials)) if frame is None else frame.index[trials[POSITION]]
+    trials = trials[[*_roles_in(trials.columns), *_extras(trials), *_SOURCE]].set_axis(index)
+    attach_record(trials, record)
     return attach_task(trials, design) if design else trials
 
 
 def as_trials(trials: TrialSource, task: TaskLike | None = None, **options: Any) -> pd.DataFrame:
-    """A trial table: the frame itself if `read_trials` or `simulate` made it, or else `read_trials` of it."""
-    if isinstance(trials, pd.DataFrame) and not options and _is_clean(trials):
-        return trials
+    """A trial table, from one that may have been shuffled or joined, or from whatever `read_trials` takes.
+
+    A table that is in order already is returned as it is. `options` are those of `read_trials`.
+    """
+    options = {name: value for name, value in options.items() if value is not None}
+    if (
+        isinstance(trials, pd.DataFrame)
+        and options.keys() <= {"features", "outcome_range"}
+        and is_trial_table(trials)
+    ):
+        table = arranged(trials)
+        if options:
+            record = _described(
+                stored_record(table), table, options.get("features"), options.get("outcome_range")
+            )
+            table = attach_record(table.copy(deep=False), record)
+        return table
     table = read_trials(trials, task=task, **options)
-    if not table["correct"].count():
-        raise InputError(f"{table['source_file'][0]}: No trial has a response. Try --column response=NAME.")
+    if not table["response"].count():
+        raise InputError(
+            f"{table['source_file'].iloc[0]}: No trial has a response. Try --column response=NAME."
+        )
     return table
 
 
-def _is_clean(frame: pd.DataFrame) -> bool:
-    if frame.empty or not frame.columns.is_unique or not set(_REQUIRED) <= set(frame.columns):
-        return False
-    person, correct = frame["participant"], frame["correct"]
-    simulated = isinstance(person.dtype, pd.CategoricalDtype) and person.cat.categories.dtype == "str"
-    return bool(
-        ((simulated and "rt" not in frame) or (person.dtype == "str" and "source_row" in frame))
-        and pd.api.types.is_integer_dtype(correct)
-        and not any(frame[role].hasnans for role in ("participant", "block", "stimulus"))
-        and (correct.isna().to_numpy() == frame["response"].isna().to_numpy()).all()
-        and correct.count()
-        and 0 <= correct.min() <= correct.max() <= 1
-    )
+def _labels_of(task: Task | None) -> set[str]:
+    return {*task.stimuli, *task.responses, *task.groups, *task.mappings} if task else set()
 
 
-def _gather(
-    source: TrialSource,
-    columns: Mapping[str, str],
-    where: Mapping[str, Sequence[str]],
-    missing: Sequence[str],
-) -> tuple[pd.DataFrame, list[str]]:
-    """The trial rows of every file, as one frame."""
-    parts, skipped = [], []
-    if isinstance(source, pd.DataFrame):
-        table = read_table(source)
-        name = table.name
-        rows, notes = trial_rows(table, "1", columns, where, missing)
-        parts.append(rows)
-    else:
-        sources = [source] if isinstance(source, str | os.PathLike) else list(source)
-        files, notes = list_files(sources), []
-        name = ", ".join(map(str, sources[:3]))
-        expect = [*columns.values(), *where, *ROLES, *(other for names in ROLES.values() for other in names)]
-        with progress.bar("Reading trials" if len(files) > 20 else "", len(files)) as advance:
-            for file in files:
-                advance(1)
-                try:
-                    rows, found = trial_rows(file.read(expect), file.participant, columns, where, missing)
-                except (NoTrialsError, EmptyTableError) as error:
-                    if not file.in_folder:
-                        raise
-                    skipped.append((file.path, error))
-                    continue
-                parts.append(rows)
-                notes += found if len(rows) else [f"{file.path} has no trials that meet the conditions."]
-    if not parts:
-        raise skipped[-1][1]
-    if skipped:
-        names = listing([path.name for path, _ in skipped], 10)
-        notes.append(f"Files that hold no trials were left out ({len(skipped):,}): {names}.")
-    stated = " and ".join(f"{column}={','.join(values)}" for column, values in where.items())
-    if where:
-        notes.insert(0, f"Only rows with {stated} were kept.")
-    if not any(map(len, parts)):
-        raise InputError(f"{name}: No row is a trial{f' with {stated}' if where else ''}.")
-    joined = pa.concat_tables(filter(len, parts), promote_options="permissive")
-    return joined.combine_chunks().to_pandas() if len(parts) > 1 else joined.to_pandas(), notes
+def _roles_in(names: Any) -> list[str]:
+    """The roles among these names, in the order of the trial table."""
+    roles = [role for role in ROLES if not is_option(role)]
+    place = roles.index("response")
+    return [role for role in (*roles[:place], *options_in(names), *roles[place:]) if role in names]
 
 
 def _extras(trials: pd.DataFrame) -> list[str]:
-    return [name for name in trials.columns if name not in (*ROLES, *_SOURCE, "timed_out", KEY_COLUMN)]
+    return [
+        name
+        for name in trials.columns
+        if not (name in (*ROLES, *_SOURCE) or is_option(name) or name[:1] == " ")
+    ]
 
 
-def _tidy_labels(trials: pd.DataFrame, task: Task | None) -> None:
-    trials["participant"] = each(trials["participant"], plain)
-    trials["stimulus"] = labels.stimuli(trials["stimulus"], task.stimuli if task else ())
+def _tidy_labels(trials: pd.DataFrame, task: Task | None, request: Request) -> None:
+    for name in [*_extras(trials), *({"state", "response_2", "rt_2"} & set(trials) - set(request.roles))]:
+        trials[name] = labels.typed(trials[name])
+    if "stimulus" in trials:
+        trials["stimulus"] = labels.stimuli(trials["stimulus"], task.stimuli if task else ())
+    if "block" in trials:
+        trials["block"] = labels.stimuli(trials["block"].fillna("1"), ())
     for role in {"group", "session", "mapping", "block_status"} & set(trials):
-        trials[role] = each(
-            trials[role], lambda text: None if text.lower() in MISSING - {"none"} else plain(text)
-        )
+        trials[role] = labels.optional(trials[role], request.labels)
+    if "session" in trials:
+        trials["session"] = labels.sessions(trials["session"])
     if "mapping" in trials:
         trials["mapping"] = labels.mappings(trials["mapping"], task)
     if "group" in trials:
         trials["group"] = labels.groups(trials["group"], list(task.groups) if task else ())
     for role in {"trial", "set_size"} & set(trials):
-        trials[role] = labels.integers(each(trials[role], labels.count, "Int64"))
-    for name in _extras(trials):
-        trials[name] = _typed(trials[name])
-    for name in set(trials) - {*_REQUIRED, *_SOURCE, "rt"}:
+        trials[role] = labels.counts(trials[role])
+    for name in set(trials) - {"response", "outcome", "rt"}:
         if trials[name].isna().all():
             del trials[name]
+    trials["participant"] = people.spell_ids(trials, request.findings)
 
 
-def _typed(cells: pd.Series) -> pd.Series:
-    """A column of no role: numbers if it plainly holds them, and otherwise text."""
-    cells = cells.mask(cells.isin(["", "NA", "n/a"]))
-    if not cells.str.match(r"[-+]?0[\dxX]|\d{16}").any():
-        for kind in (pa.int64(), pa.float64()):
-            with suppress(pa.ArrowInvalid):
-                return pd.Series(pa.array(cells).cast(kind).to_numpy(zero_copy_only=False), cells.index)
-    return cells
+def _arrange(trials: pd.DataFrame, order: str | None, request: Request) -> pd.DataFrame:
+    """The steps who, order and blocks."""
+    findings, timed = request.findings, "time" in request.roles
+    if (
+        "stimulus" not in trials
+        and "stimulus" not in request.columns
+        and (name := stimuli.counted_by(trials))
+    ):
+        _take_as_stimulus(trials, name, request)
+    keys = Keys(trials, timed)
+    people.check_copies(keys)
+    if request.nameless:
+        people.check_nameless(keys, request.nameless)
+    people.check_namesakes(keys, request.columns, findings)
+    if (positions := true_order(keys, order, findings)) is not None:
+        keys = Keys(trials.iloc[positions].reset_index(drop=True), timed)
+    trials = label_blocks(keys, keys.part, findings)
+    if (
+        "stimulus" not in trials
+        and "stimulus" not in request.columns
+        and (name := stimuli.unnamed_stimulus(trials))
+    ):
+        _take_as_stimulus(trials, name, request)
+    return trials
 
 
-def _slower_than(trials: pd.DataFrame, min_rt: float, notes: list[str]) -> pd.DataFrame:
-    name = trials["source_file"][0]
-    if "rt" not in trials:
-        raise InputError(f"{name}: --min-rt needs reaction times. Name their column with --column rt=NAME.")
-    fast = trials["rt"] <= min_rt
-    if not math.isfinite(min_rt) or (fast | trials["correct"].isna()).all():
-        raise InputError(f"{name}: --min-rt {min_rt:g} leaves no trials. It is in seconds.")
-    notes.append(f"{fast.sum():,} trials at or below {min_rt:g} s were dropped.")
-    return trials[~fast].reset_index(drop=True)
+def _take_as_stimulus(trials: pd.DataFrame, name: str, request: Request) -> None:
+    trials["stimulus"] = labels.stimuli(trials[name].astype("str").fillna(""), ())
+    request.roles["stimulus"] = {name: None}
+
+
+def _settle_trials(
+    trials: pd.DataFrame, task: Task | None, request: Request, min_rt: float | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The steps times, responses and feedback. Also gives a row for each stray press."""
+    findings = request.findings
+    timed_out = times.to_seconds(trials, "rt", request.units, findings)
+    score, declared = feedback.given_scores(trials, request.missing)
+    if "outcome" in trials and "outcome" not in request.columns:
+        name = next(iter(request.roles["outcome"]))
+        if not feedback.check_outcome_column(trials, name, score, findings):
+            trials = trials.rename(columns={"outcome": name})
+            del request.roles["outcome"]
+    if "response_2" in request.roles and "response_2" in trials:
+        _settle_second_stage(trials, request)
+    responses = Responses(trials, score, task.responses if task else (), request.labels)
+    responses.settle(request.missing, timed_out, declared, findings)
+    score = feedback.settle_scores(responses, findings)
+    rewarded = trials["source_file"].isin(request.rewarded).to_numpy() & ("outcome" in trials)
+    feedback.settle_feedback(responses, score, rewarded, findings)
+    for role, column in responses.words.typed().items():
+        trials[role] = column
+    if "correct_response" in trials and not trials["correct_response"].count():
+        del trials["correct_response"]
+
+    missed = responses.response < 0
+    if "rt" in trials:
+        trials["rt"] = trials["rt"].mask((timed_out | responses.withheld) & ~missed)
+    kept = np.ones(len(trials), bool) if min_rt is None else ~times.too_fast(trials, min_rt, findings)
+    if "rt" in trials:
+        trials["rt"] = trials["rt"].mask(missed)
+    if count := (missed & kept).sum():
+        findings.left_out("misses", f"{count:,} of {kept.sum():,} trials were missed (no response).", count)
+    strays = pd.DataFrame({"participant": trials["participant"][responses.stray & kept], "strays": 1})
+    return trials if kept.all() else trials[kept], strays
+
+
+def _settle_second_stage(trials: pd.DataFrame, request: Request) -> None:
+    """A trial that lacks its state or second response keeps its first."""
+    timed_out = times.to_seconds(trials, "rt_2", request.units, request.findings)
+    person = codes_of(trials, "participant")
+    for role in {"state", "response_2"} & set(trials):
+        words = Vocabulary(trials, [role], person, ())
+        indices = words.columns[role]
+        absent = words.among({*SILENCE, *request.missing, " ", "-1"} - request.labels)[indices]
+        indices[absent | (timed_out & (role == "response_2"))] = -1
+        trials[role] = words.typed()[role]
+    lacking = trials["response_2"].isna()
+    for role in {"rt_2", "outcome"} & set(trials):
+        trials[role] = trials[role].mask(lacking)
+    if count := (lacking & trials["response"].notna()).sum():
+        request.findings.left_out("misses", f"{count:,} trials have a first response and no second.", count)
+
+
+def _described(
+    record: Record,
+    trials: pd.DataFrame,
+    features: PathLike | pd.DataFrame | None,
+    outcome_range: Sequence[float] | None,
+    encoding: str | None = None,
+) -> Record:
+    """The record with what the user says of features and outcomes, once it is seen to suit the trials."""
+    if features is not None:
+        record = replace(record, features=stimuli.read_features(features, trials, encoding))
+    if outcome_range is not None or "outcome" in trials:
+        record = replace(
+            record, outcome_range=feedback.check_range(trials, outcome_range or record.outcome_range)
+        )
+    return record

@@ -1,0 +1,146 @@
+"""Stimuli that no role names, and the features of stimuli and options."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from inducta.errors import InputError, listing
+from inducta.files import PathLike
+from inducta.learning.trials import labels
+from inducta.learning.trials.codes import changes, codes_of, different, joint
+from inducta.learning.trials.findings import question
+from inducta.learning.trials.programs import logs_screens
+from inducta.learning.trials.roles import ROLES, options_in
+from inducta.learning.trials.rows import FEATURE
+from inducta.tables import fold, read_table
+from inducta.tables.cells import plain
+
+_STIMULUS_NAME = re.compile(
+    r"(trial)?(stim|stimul(us|i)|cue|cond|condition|pair|state|context|picture|pic|image|img"
+    r"|item|word|text|symbol|shape|colou?r|face|object|fractal|target|valence)"
+    r"(s|id|nr|no|num|number|name|file|type|pair|item)?\d*"
+    r"|trialtype|type"
+)
+# What is drawn afresh on each trial, or follows from the response, and does not say what there is to learn.
+_BESIDE_THE_POINT = re.compile(
+    r"side|pos|loc|left|right|hand|key|button|resp|cho[is]|switch|stay|feedback|outcome|reward"
+    r"|result|win|best|corr|acc|iti|isi|jitter|delay|dur|time|onset|this|trial|count|rep|iter|device|^unused"
+)
+_MOST_STIMULI = 50
+
+
+def counted_by(trials: pd.DataFrame) -> str | None:
+    """The column within whose values the trial counter counts, if its name says that it holds stimuli."""
+    names = [name for name in trials.columns if _STIMULUS_NAME.fullmatch(fold(name))]
+    if len(names) != 1 or "trial" not in trials:
+        return None
+    person, session, block, trial, value = (
+        codes_of(trials, name) for name in ("participant", "session", "block", "trial", names[0])
+    )
+    counts = (
+        different(person, session, block, trial)
+        < different(person, session, block, trial, value)
+        == len(trials)
+    )
+    return names[0] if counts and _flickers(value, ~changes(person)) else None
+
+
+def unnamed_stimulus(trials: pd.DataFrame) -> str | None:
+    """The column that holds the stimulus, in a table in which none has that role; or None for a bandit.
+
+    Ignoring such a column would merge stimuli, so where it is unclear the user is asked.
+    """
+    if options_in(trials.columns) or {"state", "response_2"} <= set(trials.columns):
+        return None
+    block = changes(codes_of(trials, "participant"), codes_of(trials, "block")).cumsum()
+    within = ~changes(block)
+    # Where the right key changes from trial to trial, something must have told people so.
+    cued = "outcome" not in trials or _flickers(codes_of(trials, "correct_response"), within)
+    named, unnamed = {}, []
+    for name in trials.columns:
+        if (name in ROLES and name != "state") or name.startswith((" ", "source_")):
+            continue
+        value = codes_of(trials, name)
+        if not (changes(value) & within).any():
+            continue
+        if _STIMULUS_NAME.fullmatch(fold(name)):
+            named[name] = _flickers(value, within)
+        elif (cued or trials[name].dtype == "str") and _could_be_stimulus(trials, name, value, block, within):
+            unnamed.append(name)
+    if len(named) == 1 and all(named.values()) and not unnamed and not logs_screens(trials.columns):
+        return next(iter(named))
+    if suspects := [*named, *unnamed]:
+        blocks = (
+            f" If {suspects[0]} names blocks, give --column block={suspects[0]}."
+            if not named.get(suspects[0], True)
+            else ""
+        )
+        raise question(
+            str(trials["source_file"].iloc[0]),
+            f"No column is named stimulus, but these change within blocks: {listing(suspects, 8)}. Name the "
+            "stimulus with --column stimulus=NAME, or NAME+NAME for several; if there is none, give "
+            f"--column stimulus=none.{blocks}",
+        )
+    return None
+
+
+def _flickers(value: np.ndarray, within: np.ndarray) -> bool:
+    """Whether a value changes on more than one trial in four."""
+    return bool(within.any() and changes(value)[within].mean() > 0.25)
+
+
+def _could_be_stimulus(
+    trials: pd.DataFrame, name: str, value: np.ndarray, block: np.ndarray, within: np.ndarray
+) -> bool:
+    if _BESIDE_THE_POINT.search(name.lower()) or not _flickers(value, within):
+        return False
+    shown = different(block, value)
+    if shown > min(len(value) / 2, _MOST_STIMULI * block[-1]):
+        return False
+    cell = joint(block, value)
+    follows = (
+        different(cell, codes_of(trials, role)) == shown for role in ("response", "outcome") if role in trials
+    )
+    return "outcome" not in trials or not any(follows)
+
+
+def joined_features(trials: pd.DataFrame) -> pd.DataFrame | None:
+    """The features of stimuli that were joined from several columns."""
+    names = [name for name in trials.columns if name.startswith(FEATURE)]
+    if not names:
+        return None
+    table = trials[["stimulus", *names]].drop_duplicates("stimulus").astype("str")
+    table.columns = pd.Index(["label", *(name.removeprefix(FEATURE) for name in names)])
+    return table.set_index("label").sort_index()
+
+
+def read_features(
+    source: PathLike | pd.DataFrame, trials: pd.DataFrame, encoding: str | None
+) -> pd.DataFrame:
+    """Features, indexed by label as the trials spell it. They must cover the stimuli or the options."""
+    if isinstance(source, pd.DataFrame) and "label" not in source:
+        source = source.reset_index(names="label")
+    table = read_table(source, ["label"], encoding=encoding)
+    given = table.text("label")
+    features = table.frame.drop(columns=given.name).apply(lambda cells: labels.each(cells, plain))
+    if features.columns.empty:
+        raise table.error(None, "The features need a column each, beside label.")
+    if (blank := (table.frame == "").any(axis=1)).any():
+        raise table.error(blank.idxmax(), "A label or a feature is empty.")
+
+    lacking = []
+    for roles in (["stimulus"], options_in(trials.columns) or ["response"]):
+        used = [str(label) for role in roles if role in trials for label in trials[role].dropna().unique()]
+        spelled = labels.each(
+            given, labels.Speller(used, lambda text: labels.unpadded(plain(text)).casefold())
+        )
+        absent = sorted(set(used) - set(spelled))
+        if used and not absent:
+            if spelled.duplicated().any():
+                raise table.error(spelled.duplicated().idxmax(), "This label has been given before.")
+            return features.set_axis(pd.Index(spelled, name="label"))
+        lacking += [(len(absent) / len(set(used)), absent)] if used else []
+    raise InputError(
+        f"{table.name}: These labels of the trials have no features: {listing(min(lacking)[1], 10)}."
+    )
