@@ -205,6 +205,19 @@ def test_a_command_replaces_its_own_single_file_and_no_other_commands(cli, tmp_p
     assert {file.name for file in tmp_path.iterdir()} == {"h.csv", "history.csv", ".inducta-history.csv.list"}
 
 
+def test_a_command_keeps_its_own_result_once_that_is_read_from_a_folder(cli, tmp_path):
+    (tmp_path / "data").mkdir()
+    trials = "participant,stimulus,response,correct\n1,a,x,1\n1,b,x,0\n1,b,y,1\n"
+    (tmp_path / "data" / "raw.csv").write_text(trials)
+    predict = "predict", "data", "--model", "q-learning", "--out", "data/predicted.csv"
+    for _ in range(2):  # Beside the raw trials, it is left out.
+        assert cli(*predict).status == 0
+    (tmp_path / "data" / "raw.csv").unlink()
+    before = contents(tmp_path)
+    assert cli(*predict).status == 1
+    assert contents(tmp_path) == before
+
+
 def test_every_command_that_fills_a_folder_is_checked_before_its_work():
     filling = {
         words

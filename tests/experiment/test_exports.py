@@ -5,6 +5,7 @@ import re
 import pandas as pd
 import pytest
 
+import inducta
 from inducta import InputError
 from inducta.experiment import export, export_bids
 from inducta.experiment.messages import About, Join, Press
@@ -92,3 +93,19 @@ def test_two_studies_or_namings_are_never_mixed(tmp_path, keep_ids):
         with pytest.raises(InputError, match="another study"):
             attempt()
     assert contents(out) == before
+
+
+@pytest.mark.parametrize("task", [WORDS, None])
+@pytest.mark.parametrize("form", ["trials.csv", "bids"])
+def test_an_export_reads_back_as_what_happened(tmp_path, form, task):
+    data = collect(tmp_path / "data", {"1": 12, "1.0": 12, "NA": 8, "01": 9}, leaving=["01"])
+    stored = (export_bids if form == "bids" else export)(data, tmp_path / form)
+    trials = inducta.read_trials(tmp_path / form, task=task)
+    people = ["sub-001", "sub-002", "sub-003", "sub-004"] if form == "bids" else ["1", "1.0", "NA", "01"]
+    runs = trials.groupby("participant", sort=False, observed=True).last()
+    assert runs.index.tolist() == people
+    assert runs["group"].tolist() == ["EU", "NA", "EU", "NA"]
+    assert runs["block_status"].tolist() == ["complete", "complete", "running", "abandoned"]
+    assert set(stored["stimulus"]) == set(WORDS.stimuli)
+    for column in ("stimulus", "response", "correct_response", "correct", "rt"):
+        assert trials[column].tolist() == stored[column].tolist()
