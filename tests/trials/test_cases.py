@@ -137,7 +137,7 @@ def test_encodings(cases, encoding, name):
         ("rewards/rlwmp", {}, (35, 30540, 456)),
         ("rewards/fontanesi2019", {}, (27, 6464, 0)),
         ("rewards/volatility", {}, (147, 26460, 36)),
-        ("structure/rules", {"columns": {"stimulus": "colour+shape+orientation"}}, (522, 187920, 3496)),
+        ("structure/rules", {}, (522, 187920, 3496)),
         ("structure/shifts", {}, (75, 30750, 537)),
         ("structure/contexts", {"columns": {"stimulus": "cue+context"}}, (20, 4320, 22)),
         ("structure/arms", {}, (119, 35700, 0)),

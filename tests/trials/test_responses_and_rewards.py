@@ -194,3 +194,9 @@ def test_features(write):
     assert record_of(listed).features["warm"].to_dict() == {"red": "yes", "blue": "no"}
     with pytest.raises(InputError, match="no features: blue"):
         read_trials(path, features=write("label,warm / red,yes", "features.csv"), **options)
+
+
+def test_columns_that_together_tell_the_right_response_are_the_stimulus(write):
+    lines = times("red,ring,f,f / blue,star,f,f / red,star,j,f / blue,ring,j,j", 3)
+    trials = read_trials(write(f"Farbe,Form,correct_response,response / {lines}"))
+    assert record_of(trials).features.loc["red/star"].tolist() == ["red", "star"]

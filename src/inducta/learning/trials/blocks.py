@@ -3,31 +3,32 @@
 import numpy as np
 import pandas as pd
 
-from inducta.learning.trials.codes import changes, joint, split
+from inducta.learning.trials.codes import changes, repeats, split
 from inducta.learning.trials.findings import Findings, place, question
-from inducta.learning.trials.order import Keys, mixed_up
+from inducta.learning.trials.order import mixed_up
+from inducta.learning.trials.positions import Positions
 
 
-def label_blocks(keys: Keys, parts: np.ndarray | None, findings: Findings) -> pd.DataFrame:
+def label_blocks(at: Positions, parts: np.ndarray | None, findings: Findings) -> pd.DataFrame:
     """The trials, which are in order, with a `block` whose labels never come back within a person.
 
     A block ends where its label or the session changes. It also ends with each of the `parts`, which
     were labelled apart, unless the trial counter carries on.
     """
-    trials = keys.trials
+    trials = at.trials
     labelled = "block" in trials
-    starts = changes(keys.person, keys.session, keys.block)
+    starts = changes(at.person, at.session, at.block)
     if labelled and parts is not None:
         new_file = np.flatnonzero(changes(parts))[1:]
-        starts[new_file] |= True if keys.count is None else ~(keys.count[new_file] > keys.count[new_file - 1])
+        starts[new_file] |= True if at.count is None else ~(at.count[new_file] > at.count[new_file - 1])
     firsts = np.flatnonzero(starts)
-    again = pd.Series(joint(keys.person[firsts], keys.block[firsts])).duplicated().to_numpy()
+    again = repeats(at.person[firsts], at.block[firsts])
     if labelled and not again.any():
         return trials
     if again.sum() > 2:
-        _check_apart(keys, firsts[again])
+        _check_apart(at, firsts[again])
 
-    number = pd.Series(firsts).groupby(keys.person[firsts]).cumcount().to_numpy() + 1
+    number = pd.Series(firsts).groupby(at.person[firsts]).cumcount().to_numpy() + 1
     block = np.repeat(number, np.diff(firsts, append=len(trials)))
     if labelled:
         text = "Some block labels come back, so blocks were numbered in order. The labels are in block_label."
@@ -43,14 +44,14 @@ def label_blocks(keys: Keys, parts: np.ndarray | None, findings: Findings) -> pd
     return trials.assign(block=block)
 
 
-def _check_apart(keys: Keys, returns: np.ndarray) -> None:
+def _check_apart(at: Positions, returns: np.ndarray) -> None:
     """Refuse blocks that take turns from trial to trial: such a column holds a condition."""
-    rows = np.flatnonzero(np.isin(keys.person, keys.person[returns]))
-    for own in split(rows, keys.person):
-        if mixed_up(keys.block[own]):
-            name = "block" if "block" in keys.trials else "mapping"
+    rows = np.flatnonzero(np.isin(at.person, at.person[returns]))
+    for own in split(rows, at.person):
+        if mixed_up(at.block[own]):
+            name = "block" if "block" in at.trials else "mapping"
             raise question(
-                place(keys.trials, int(returns[np.isin(returns, own)][0])),
+                place(at.trials, returns[np.isin(returns, own)][0]),
                 f"This participant's blocks are mixed up with one another. If {name} is a condition that "
                 f"changes from trial to trial, give --column {name}=none, and make it part of the stimulus "
                 f"with --column stimulus=NAME+{name}.",

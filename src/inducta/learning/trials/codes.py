@@ -38,6 +38,12 @@ def different(*keys: np.ndarray) -> int:
     return int(joint(*keys).max(initial=-1)) + 1
 
 
+def repeats(*keys: np.ndarray) -> np.ndarray:
+    """Which rows have a combination of these keys that an earlier row has."""
+    number = joint(*keys)
+    return np.diff(np.maximum.accumulate(number), prepend=-1) == 0
+
+
 def changes(*keys: np.ndarray) -> np.ndarray:
     """Which rows differ in some key from the row before. The first does."""
     changed = np.zeros(len(keys[0]), bool)

@@ -93,7 +93,7 @@ def _minus_one_misses(responses: Responses, score: np.ndarray) -> np.ndarray:
     sitting = joint(responses.person, codes_of(responses.trials, "source_file"))
     third = (score == -1) & anywhere(sitting, score == 0)
     if (doubtful := third & anywhere(joint(responses.person, responses.response + 1), score >= 0)).any():
-        key = responses.words.names[responses.response[doubtful.argmax()]]
+        key = responses.name_at(doubtful)
         raise question(
             place(responses.trials, doubtful),
             f"correct is -1, which is ambiguous: other errors are scored 0, but the response {key!r} is a "
@@ -147,7 +147,8 @@ def settle_feedback(
     if "forgone" in trials:
         trials["forgone"] = trials["forgone"].where(answered)
     if "outcome" in trials and np.isnan(full).all():
-        trials.drop(columns="correct", errors="ignore", inplace=True)
+        if "correct" in trials:
+            del trials["correct"]
     else:
         trials["correct"] = labels.integers(pd.Series(full, trials.index))
 

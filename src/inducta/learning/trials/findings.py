@@ -24,7 +24,7 @@ def _whole(count: int | None) -> int | None:
     return None if count is None else int(count)
 
 
-def place(trials: pd.DataFrame, rows: np.ndarray | np.bool | int) -> str:
+def place(trials: pd.DataFrame, rows: np.ndarray | np.bool | np.integer | int) -> str:
     """The file and row of a trial, given by its position, or of the first that is flagged."""
     first = int(rows.argmax()) if isinstance(rows, np.ndarray) else int(rows)
     if not {"source_file", "source_row"} <= set(trials.columns):

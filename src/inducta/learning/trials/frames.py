@@ -4,12 +4,13 @@ import pandas as pd
 from pandas.api.types import is_float_dtype, is_integer_dtype
 
 from inducta.errors import InputError
-from inducta.learning.trials import people
+from inducta.learning.trials import copies, people
 from inducta.learning.trials.blocks import label_blocks
-from inducta.learning.trials.codes import codes_of, joint
+from inducta.learning.trials.codes import codes_of, repeats
 from inducta.learning.trials.findings import Findings, place
 from inducta.learning.trials.keeping import attach_record, from_one_reading, stored_record
-from inducta.learning.trials.order import Keys, true_order
+from inducta.learning.trials.order import true_order
+from inducta.learning.trials.positions import Positions
 from inducta.record import KEY_COLUMN
 
 
@@ -49,31 +50,30 @@ def arranged(trials: pd.DataFrame) -> pd.DataFrame:
     """The table with each person's rows together and in order, under the index that they had."""
     record = stored_record(trials)
     chosen = record.options.get("columns", {})
-    keys = Keys(trials, "time" in chosen)
-    if not keys.doubtful:
+    at = Positions(trials, "time" in chosen)
+    if not at.doubtful:
         return trials
     findings = Findings()
-    people.check_copies(keys)
-    if keys.row is None:
-        _check_numbered_once(keys)
+    copies.check_people(at)
+    if at.row is None:
+        _check_numbered_once(at)
     elif not from_one_reading(trials):
-        people.check_namesakes(keys, (), findings)
-    if (positions := true_order(keys, record.options.get("order", "columns"), findings)) is not None:
-        keys = Keys(trials.iloc[positions], "time" in chosen)
-    readings = codes_of(keys.trials, KEY_COLUMN) if "block" in record.roles else None
-    table = label_blocks(keys, readings, findings)
+        people.check_namesakes(at, (), findings)
+    if (positions := true_order(at, record.options.get("order", "columns"), findings)) is not None:
+        at = Positions(trials.iloc[positions], "time" in chosen)
+    readings = codes_of(at.trials, KEY_COLUMN) if "block" in record.roles else None
+    table = label_blocks(at, readings, findings)
     return trials if table is trials else attach_record(table.copy(deep=False), record.finding(findings))
 
 
-def _check_numbered_once(keys: Keys) -> None:
+def _check_numbered_once(at: Positions) -> None:
     """Refuse simulations that were joined although they use the same ids."""
-    if keys.count is None:
+    if at.count is None:
         return
-    trial = joint(keys.person, keys.session, keys.block, keys.count, keys.stimulus)
-    if (again := pd.Series(trial).duplicated().to_numpy()).any():
-        row = keys.trials.iloc[again.argmax()]
+    if (again := repeats(at.person, at.session, at.block, at.count, at.stimulus)).any():
+        row = at.trials.iloc[again.argmax()]
         raise InputError(
-            f"{place(keys.trials, again)}: Participant {row['participant']} has this trial of block "
+            f"{place(at.trials, again)}: Participant {row['participant']} has this trial of block "
             f"{row['block']} twice. If tables of different people were joined, give them different ids; if "
             "they are the same people, add a column named session."
         )

@@ -1,4 +1,4 @@
-"""Who is who: no two people under one id, and nobody's trials twice."""
+"""Who is who: no two people under one id, and no one person under two."""
 
 import re
 from collections.abc import Collection
@@ -8,28 +8,18 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError
-from inducta.learning.trials.codes import anywhere, changes, codes_of, different, joint, split
+from inducta.learning.trials.codes import changes, codes_of, different, joint, repeats, split
+from inducta.learning.trials.copies import check_files
 from inducta.learning.trials.files import NUMBERED
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.labels import each
-from inducta.learning.trials.order import Keys
+from inducta.learning.trials.positions import Positions
 from inducta.learning.trials.roles import ROLES
 from inducta.tables import fold
 from inducta.tables.cells import plain
 
-_TRAITS = {
-    "group",
-    "age",
-    "sex",
-    "gender",
-    "handedness",
-    "cohort",
-    "site",
-    "lab",
-    "study",
-    "sample",
-    "diagnosis",
-}
+# Columns that describe a person, and so have one value for each.
+_TRAITS = {"group", "age", "sex", "gender", "handedness", "cohort", "site", "lab", "study", "diagnosis"}
 _TRAITS |= {fold(name) for name in ROLES["participant"]} - {"id", "jatosstudyresultid"}
 # Columns that divide one person's trials.
 _DESIGN = re.compile(
@@ -40,7 +30,6 @@ _DESIGN = re.compile(
 )
 _PLACEHOLDERS = ("0", "99", "999", "test", "participant", "subject", "anonymous", "undefined", "null", "none")
 _FEWEST = 5  # Trials that could be a person's.
-_LONG = 10  # So many trials do not repeat by chance.
 
 
 def spell_ids(trials: pd.DataFrame, findings: Findings) -> pd.Series:
@@ -60,13 +49,8 @@ def spell_ids(trials: pd.DataFrame, findings: Findings) -> pd.Series:
     spelled = {name: plain(name) for name in names}
     for group in (group for group in alike.values() if len(group) > 1):
         rows = trials[ids.isin(group)]
-        numbered = (
-            rows.filter(["session", "block", "trial"])
-            .assign(participant=rows["participant"])
-            .drop_duplicates()
-        )
-        stated = numbered.drop(columns="participant")
-        if len(stated.columns) and not stated.duplicated().any():
+        numbers = [codes_of(rows, name) for name in ("session", "block", "trial")]
+        if different(*numbers) == different(*numbers, codes_of(rows, "participant")):
             spelled |= dict.fromkeys(group, plain(group[0]))
             findings.assumed("people", f"The ids {group[0]!r} and {group[1]!r} were taken as one person's.")
         elif rows.groupby("source_file", observed=True)["participant"].nunique().max() > 1:
@@ -74,29 +58,29 @@ def spell_ids(trials: pd.DataFrame, findings: Findings) -> pd.Series:
     return each(ids, spelled.__getitem__)
 
 
-def check_nameless(keys: Keys, nameless: Collection[str]) -> None:
+def check_nameless(at: Positions, nameless: Collection[str]) -> None:
     """Where the file's name stands for the person, refuse a file that seems to hold several, or is a copy."""
-    trials = keys.trials
+    trials = at.trials
     rows = np.flatnonzero(trials["source_file"].isin(nameless))
-    parts = split(rows, keys.part)
+    parts = split(rows, at.part)
     others = [name for name in trials.columns if name not in (*ROLES, "source_file", "source_row")]
     codes = {name: codes_of(trials, name) for name in others}
     # A column that has the same few values in every file holds no ids.
     codes = {
         name: code
         for name, code in codes.items()
-        if len(parts) < 2 or 2 * different(code[rows]) > different(code[rows], keys.part[rows])
+        if len(parts) < 2 or 2 * different(code[rows]) > different(code[rows], at.part[rows])
     }
     for own in parts:
         for name, code in codes.items():
-            if _divides(keys, own, code[own], by_stretches=not _DESIGN.search(name)):
+            if _divides(at, own, code[own], by_stretches=not _DESIGN.search(name)):
                 raise question(
-                    place(trials, int(own[(code[own] != code[own[0]]).argmax()])),
+                    place(trials, own[(code[own] != code[own[0]]).argmax()]),
                     f"No column is known to name the participant, but {name!r} divides the trials. If it "
                     f"names people, give --column participant={name}; if blocks, --column block={name}; if "
                     "the file is one person's, --column participant=source_file.",
                 )
-        if (again := _second_start(keys, own)) is not None:
+        if (again := _second_start(at, own)) is not None:
             raise question(
                 place(trials, again),
                 "No column names the participant, and the blocks start again here. Give --column "
@@ -104,74 +88,70 @@ def check_nameless(keys: Keys, nameless: Collection[str]) -> None:
                 "participant=source_file if the file is one person's.",
             )
     if len(parts) > 1 and "rt" in trials:
-        _check_no_copied_file(trials, parts)
+        check_files(trials, parts)
 
 
-def _second_start(keys: Keys, rows: np.ndarray) -> int | None:
+def _second_start(at: Positions, rows: np.ndarray) -> int | None:
     """The row at which the first numbered block's first trial comes for the second time."""
-    if "block" not in keys.trials or np.isnan(keys.block_number[rows]).any():
+    if "block" not in at.trials or np.isnan(at.block_number[rows]).any():
         return None
-    firsts = rows[changes(keys.session[rows], keys.block[rows])]
-    same = (keys.session[firsts] == keys.session[rows[0]]) & (keys.block[firsts] == keys.block[rows[0]])
-    if keys.count is not None:
-        same &= keys.count[firsts] == keys.count[rows[0]]
+    firsts = rows[changes(at.session[rows], at.block[rows])]
+    same = (at.session[firsts] == at.session[rows[0]]) & (at.block[firsts] == at.block[rows[0]])
+    if at.count is not None:
+        same &= at.count[firsts] == at.count[rows[0]]
     return int(firsts[same][1]) if same.sum() > 1 and len(firsts) * 3 <= len(rows) else None
 
 
-def _divides(keys: Keys, rows: np.ndarray, value: np.ndarray, by_stretches: bool = True) -> bool:
+def _divides(at: Positions, rows: np.ndarray, value: np.ndarray, by_stretches: bool = True) -> bool:
     """Whether these rows' values part them into series that could each be a whole person's."""
     values = different(value)
     if not 1 < values <= len(rows) / 2:
         return False
-    where = [keys.session[rows], keys.block[rows]]
-    if keys.count is not None and not np.isnan(keys.count[rows]).any():
-        where.append(keys.count[rows])
-        repeats = np.bincount(joint(*where)).max()
-        apart = (
-            different(*where, keys.stimulus[rows], value)
-            == len(rows)
-            > different(*where, keys.stimulus[rows])
-        )
-        in_one_piece = changes(value).sum() == values and different(*where, value) > different(*where)
-        return values <= 2 * repeats and (apart or (in_one_piece and different(*where, value) == len(rows)))
-    stretches = changes(value).sum() == values and np.median(np.bincount(joint(value))) >= _FEWEST
-    overlapping = different(*where, value) >= 1.5 * different(*where)
-    return bool(by_stretches and stretches and overlapping)
+    block, count = joint(at.session[rows], at.block[rows]), at.counter(rows)
+    in_one_piece = changes(value).sum() == values
+    if count is None:
+        long = np.median(np.bincount(joint(value))) >= _FEWEST
+        share_blocks = different(block, value) >= 1.5 * different(block)
+        return bool(by_stretches and in_one_piece and long and share_blocks)
+    trial = joint(block, count)
+    if values > 2 * np.bincount(trial).max():
+        return False
+    if not in_one_piece or repeats(trial, value).any():  # The counter may count each stimulus's showings.
+        trial = joint(trial, at.stimulus[rows])
+    return bool(repeats(trial).any() and not repeats(trial, value).any())
 
 
-def check_namesakes(keys: Keys, chosen: Collection[str], findings: Findings) -> None:
+def check_namesakes(at: Positions, chosen: Collection[str], findings: Findings) -> None:
     """Refuse an id that seems to be two people's. `chosen` are the roles whose columns the user named."""
-    trials = keys.trials
-    for name in trials.columns:
+    for name in at.trials.columns:
         if fold(name) in _TRAITS and (name == "group" or "participant" not in chosen):
-            _check_trait(keys, name)
-    if keys.part.min() == keys.part.max():
+            _check_trait(at, name)
+    if at.part.min() < at.part.max():
+        _check_shared_ids(at, "participant" in chosen, findings)
+
+
+def _check_shared_ids(at: Positions, vouched_for: bool, findings: Findings) -> None:
+    """Refuse an id in several files of one session, where files often share ids by accident."""
+    trials, firsts = at.trials, ~repeats(at.person, at.part)
+    files_of, people_in = np.bincount(at.person[firsts]), np.bincount(at.part[firsts])
+    if not (several := (files_of > 1).sum()):
         return
-    firsts = pd.Series(joint(keys.person, keys.part)).drop_duplicates().index.to_numpy()
-    files = np.bincount(keys.person[firsts])
-    crowded = np.bincount(keys.part[firsts]) > 1
-    if not (files > 1).any():
-        return
-    for rows in split(np.flatnonzero(files[keys.person] > 1), joint(keys.person, keys.session)):
-        entries = rows[changes(keys.part[rows])]
-        names = trials["source_file"].iloc[entries].unique().tolist()
-        if (
-            len(names) == 1
-            or keys.continues(rows)
-            or any(NUMBERED.search(name) for name in _differing(names))
-        ):
+    for rows in split(np.flatnonzero(files_of[at.person] > 1), joint(at.person, at.session)):
+        entries = rows[~repeats(at.part[rows])]
+        names = trials["source_file"].iloc[entries].tolist()
+        if len(names) == 1 or at.continues(rows) or any(map(NUMBERED.search, _differing(names))):
             continue
         person = str(trials["participant"].iloc[rows[0]])
-        reused = person.lower() in _PLACEHOLDERS or (len(names) > 2 and (files > 0).sum() <= 2)
-        folders = len({PurePath(name).parent for name in names}) > 1
-        if crowded[keys.part[entries]].all() or ((reused or folders) and "participant" not in chosen):
+        two_studies = (people_in[at.part[entries]] > 1).all()
+        never_changed = person.lower() in _PLACEHOLDERS or (len(names) > 2 and (files_of > 0).sum() <= 2)
+        two_folders = len({PurePath(name).parent for name in names}) > 1
+        if two_studies or ((never_changed or two_folders) and not vouched_for):
             raise question(
-                place(trials, int(entries[1])),
+                place(trials, entries[1]),
                 f"Participant {person} is also in {names[0]}, and nothing says that they are one person. If "
                 "they are two, give --column participant=source_file+NAME, with the ids' column as NAME; "
                 "if they are one, --column session=source_file, or add a column named session.",
             )
-    several = (files > 1).sum()
     findings.assumed("people", f"Participants with several files ({several:,}) had them joined.", several)
 
 
@@ -181,18 +161,16 @@ def _differing(names: list[str]) -> set[str]:
     return set.union(*parts) - set.intersection(*parts)
 
 
-def _check_trait(keys: Keys, name: str) -> None:
+def _check_trait(at: Positions, name: str) -> None:
     """Refuse an id under which a column that describes people has two values, each with its own trials."""
-    trials, value = keys.trials, codes_of(keys.trials, name)
-    visit = joint(keys.person, keys.session)
+    trials, value = at.trials, codes_of(at.trials, name)
+    visit = joint(at.person, at.session)
     filled = np.flatnonzero(trials[name].notna())
-    pairs = filled[pd.Series(joint(visit[filled], value[filled])).drop_duplicates().index]
+    pairs = filled[~repeats(visit[filled], value[filled])]
     varies = np.bincount(visit[pairs], minlength=visit.max() + 1)[visit[filled]] > 1
     for rows in split(filled[varies], visit) if varies.any() else ():
-        by_file = different(value[rows], keys.part[rows]) == different(
-            keys.part[rows]
-        ) and not keys.continues(rows)
-        if by_file or _divides(keys, rows, value[rows]):
+        one_in_each_file = different(value[rows], at.part[rows]) == different(at.part[rows])
+        if (one_in_each_file and not at.continues(rows)) or _divides(at, rows, value[rows]):
             other = int(rows[(value[rows] != value[rows[0]]).argmax()])
             raise question(
                 place(trials, other),
@@ -200,76 +178,3 @@ def _check_trait(keys: Keys, name: str) -> None:
                 f"with another {name}. If they are two people, give --column participant={name}+NAME, with "
                 f"the ids' column as NAME; if they are one, --column session={name}.",
             )
-
-
-def _fingerprints(trials: pd.DataFrame) -> np.ndarray:
-    content = ["session", "block", "trial", "stimulus", "response", "outcome", "rt"]
-    return joint(*(codes_of(trials, name) for name in content if name in trials))
-
-
-def _check_no_copied_file(trials: pd.DataFrame, parts: list[np.ndarray]) -> None:
-    prints, times = _fingerprints(trials), codes_of(trials, "rt")
-    seen: dict[bytes, int] = {}
-    for rows in parts:
-        first = seen.setdefault(prints[rows].tobytes(), rows[0])
-        if first != rows[0] and different(times[rows]) >= _LONG:
-            raise question(
-                place(trials, int(rows[0])),
-                f"This file and {trials['source_file'].iloc[first]} hold the same trials, times and all. "
-                "Give only one; or, if they really are two people's, --column participant=source_file.",
-            )
-
-
-def check_copies(keys: Keys) -> None:
-    """Refuse a person's trials that are there twice, in one file or in several."""
-    suspects = keys.doubtful if keys.count is not None else split(np.arange(len(keys.person)), keys.person)
-    if not suspects:
-        return
-    trials = keys.trials
-    prints, times = _fingerprints(trials), codes_of(trials, "rt")
-    repeated = pd.Series(joint(keys.person, prints)).duplicated().to_numpy()
-    enough = anywhere(keys.person, repeated)
-    for rows in suspects:
-        if (
-            enough[rows[0]]
-            and (row := _first_copy(keys, rows, prints[rows], times[rows], repeated[rows])) is not None
-        ):
-            original = rows[(prints[rows] == prints[row]).argmax()]
-            raise InputError(
-                f"{place(trials, int(original))} and {place(trials, row)} hold the same trials of "
-                f"participant {trials['participant'].iloc[row]}, from there on. Keep one copy, so that they "
-                "count once."
-            )
-
-
-def _first_copy(
-    keys: Keys, rows: np.ndarray, prints: np.ndarray, times: np.ndarray, again: np.ndarray
-) -> int | None:
-    """The first row of a repeat that chance does not explain."""
-    half = len(rows) // 2
-    counted, timed = keys.count is not None, different(times) >= min(half, _LONG) > 1
-    # The very same row of a file, as when a frame is joined to itself
-    if (
-        keys.row is not None
-        and (same := pd.Series(joint(keys.part[rows], keys.row[rows])).duplicated()).any()
-    ):
-        return int(rows[same.argmax()])
-    # One file's rows in another, or everything twice
-    files = split(np.arange(len(rows)), keys.part[rows])
-    for first, second in ((a, b) for at, b in enumerate(files) for a in files[:at] if len(b) >= _LONG):
-        if np.array_equal(prints[first], prints[second]):
-            return int(rows[second[0]])
-    if counted and (timed or half >= _LONG) and (np.bincount(joint(prints)) % 2 == 0).all():
-        return int(rows[again.argmax()])
-    if not timed:
-        return None
-    # A numbered trial twice in a row, or a stretch whose times all repeat
-    if counted and (twice := ~changes(prints)).any():
-        return int(rows[twice.argmax()])
-    length = _FEWEST if counted else min(max(half, _LONG), 3 * _LONG)
-    if again.sum() >= length:
-        windows = np.lib.stride_tricks.sliding_window_view(prints, length)
-        for start in np.flatnonzero(pd.DataFrame(windows).duplicated()):
-            if different(times[start : start + length]) >= 0.8 * length:
-                return int(rows[start])
-    return None

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from inducta.learning.trials.codes import anywhere, codes_of, joint
+from inducta.learning.trials.codes import anywhere, codes_of, joint, repeats
 from inducta.learning.trials.findings import Findings
 from inducta.learning.trials.labels import first_item, key_of_code
 from inducta.tables import Table, fold
@@ -126,7 +126,7 @@ def _gorilla_answers(table: Table, cells: Mapping[str, Column], kinds: str) -> n
     parts = [cells[role] for role in ("participant", "block", "trial", "stimulus") if role in cells]
     trial = joint(*(pd.factorize(part.to_pandas())[0] for part in parts))
     late &= ~anywhere(trial, answers)
-    return answers | (late & ~pd.Series(np.where(late, trial, -1)).duplicated().to_numpy())
+    return answers | (late & ~repeats(trial, late))
 
 
 def tidy_keys(table: Table, cells: dict[str, Column], keys: str, findings: Findings) -> None:

@@ -1,27 +1,25 @@
 """From files or a frame to a trial table, step by step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, load_task
-from inducta.learning.trials import feedback, labels, people, stimuli, times
+from inducta.learning.trials import copies, feedback, labels, people, stimuli
 from inducta.learning.trials.blocks import label_blocks
-from inducta.learning.trials.codes import codes_of
 from inducta.learning.trials.frames import arranged, is_trial_table
 from inducta.learning.trials.gathering import TrialSource, gather, report_roles
 from inducta.learning.trials.keeping import attach_record, attach_task, attached_task, stored_record
-from inducta.learning.trials.keys import SILENCE, Vocabulary
-from inducta.learning.trials.order import ORDERS, Keys, true_order
-from inducta.learning.trials.responses import Responses
+from inducta.learning.trials.order import ORDERS, true_order
+from inducta.learning.trials.positions import Positions
 from inducta.learning.trials.roles import ROLES, check_roles, is_option, options_in
 from inducta.learning.trials.rows import POSITION, Request
+from inducta.learning.trials.settling import settle
 from inducta.learning.trials.summary import summarise
 from inducta.record import Record
 from inducta.tables.cells import plain
@@ -50,7 +48,7 @@ def read_trials(
     source
         A file, several, a folder, a frame, or "collins2012" for the data of Collins & Frank (2012).
     columns
-        The file's name for each role, such as ``{"response": "key_resp.keys"}``. "A+B" joins columns, and
+        The file's name for each role, such as ``{"response": "key_resp.at"}``. "A+B" joins columns, and
         "none" says that no column plays the role.
     where
         Keep the rows that have this value, or one of these values, in each named column. A name that ends
@@ -102,8 +100,12 @@ def read_trials(
     trials = gather(source, request, encoding)
     _tidy_labels(trials, design, request)
     trials = _arrange(trials, order, request)
-    trials, strays = _settle_trials(trials, design, request, min_rt)
+    trials, strays = settle(trials, design.responses if design else (), request, min_rt)
     report_roles(request)
+    if "q_init" in trials:
+        request.findings.assumed(
+            "roles", "HDDM's q_init is not used: values start at the learner's `initial`."
+        )
 
     options: dict[str, Any] = {
         "columns": request.columns,
@@ -198,87 +200,25 @@ def _tidy_labels(trials: pd.DataFrame, task: Task | None, request: Request) -> N
 
 
 def _arrange(trials: pd.DataFrame, order: str | None, request: Request) -> pd.DataFrame:
-    """The steps who, order and blocks."""
+    """The steps who, order and blocks. A stimulus that no role names is looked for before and after them."""
     findings, timed = request.findings, "time" in request.roles
-    if (
-        "stimulus" not in trials
-        and "stimulus" not in request.columns
-        and (name := stimuli.counted_by(trials))
-    ):
-        _take_as_stimulus(trials, name, request)
-    keys = Keys(trials, timed)
-    people.check_copies(keys)
+    _find_stimulus(trials, stimuli.counted_by, request)
+    at = Positions(trials, timed)
+    copies.check_people(at)
     if request.nameless:
-        people.check_nameless(keys, request.nameless)
-    people.check_namesakes(keys, request.columns, findings)
-    if (positions := true_order(keys, order, findings)) is not None:
-        keys = Keys(trials.iloc[positions].reset_index(drop=True), timed)
-    trials = label_blocks(keys, keys.part, findings)
-    if (
-        "stimulus" not in trials
-        and "stimulus" not in request.columns
-        and (name := stimuli.unnamed_stimulus(trials))
-    ):
-        _take_as_stimulus(trials, name, request)
+        people.check_nameless(at, request.nameless)
+    people.check_namesakes(at, request.columns, findings)
+    if (positions := true_order(at, order, findings)) is not None:
+        at = Positions(trials.iloc[positions].reset_index(drop=True), timed)
+    trials = label_blocks(at, at.part, findings)
+    _find_stimulus(trials, stimuli.unnamed_stimulus, request)
     return trials
 
 
-def _take_as_stimulus(trials: pd.DataFrame, name: str, request: Request) -> None:
-    trials["stimulus"] = labels.stimuli(trials[name].astype("str").fillna(""), ())
-    request.roles["stimulus"] = {name: None}
-
-
-def _settle_trials(
-    trials: pd.DataFrame, task: Task | None, request: Request, min_rt: float | None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The steps times, responses and feedback. Also gives a row for each stray press."""
-    findings = request.findings
-    timed_out = times.to_seconds(trials, "rt", request.units, findings)
-    score, declared = feedback.given_scores(trials, request.missing)
-    if "outcome" in trials and "outcome" not in request.columns:
-        name = next(iter(request.roles["outcome"]))
-        if not feedback.check_outcome_column(trials, name, score, findings):
-            trials = trials.rename(columns={"outcome": name})
-            del request.roles["outcome"]
-    if "response_2" in request.roles and "response_2" in trials:
-        _settle_second_stage(trials, request)
-    responses = Responses(trials, score, task.responses if task else (), request.labels)
-    responses.settle(request.missing, timed_out, declared, findings)
-    score = feedback.settle_scores(responses, findings)
-    rewarded = trials["source_file"].isin(request.rewarded).to_numpy() & ("outcome" in trials)
-    feedback.settle_feedback(responses, score, rewarded, findings)
-    for role, column in responses.words.typed().items():
-        trials[role] = column
-    if "correct_response" in trials and not trials["correct_response"].count():
-        del trials["correct_response"]
-
-    missed = responses.response < 0
-    if "rt" in trials:
-        trials["rt"] = trials["rt"].mask((timed_out | responses.withheld) & ~missed)
-    kept = np.ones(len(trials), bool) if min_rt is None else ~times.too_fast(trials, min_rt, findings)
-    if "rt" in trials:
-        trials["rt"] = trials["rt"].mask(missed)
-    if count := (missed & kept).sum():
-        findings.left_out("misses", f"{count:,} of {kept.sum():,} trials were missed (no response).", count)
-    strays = pd.DataFrame({"participant": trials["participant"][responses.stray & kept], "strays": 1})
-    return trials if kept.all() else trials[kept], strays
-
-
-def _settle_second_stage(trials: pd.DataFrame, request: Request) -> None:
-    """A trial that lacks its state or second response keeps its first."""
-    timed_out = times.to_seconds(trials, "rt_2", request.units, request.findings)
-    person = codes_of(trials, "participant")
-    for role in {"state", "response_2"} & set(trials):
-        words = Vocabulary(trials, [role], person, ())
-        indices = words.columns[role]
-        absent = words.among({*SILENCE, *request.missing, " ", "-1"} - request.labels)[indices]
-        indices[absent | (timed_out & (role == "response_2"))] = -1
-        trials[role] = words.typed()[role]
-    lacking = trials["response_2"].isna()
-    for role in {"rt_2", "outcome"} & set(trials):
-        trials[role] = trials[role].mask(lacking)
-    if count := (lacking & trials["response"].notna()).sum():
-        request.findings.left_out("misses", f"{count:,} trials have a first response and no second.", count)
+def _find_stimulus(trials: pd.DataFrame, find: Callable[[pd.DataFrame], list[str]], request: Request) -> None:
+    if "stimulus" not in trials and "stimulus" not in request.columns and (names := find(trials)):
+        stimuli.take_as_stimulus(trials, names)
+        request.roles["stimulus"] = {"+".join(names): None}
 
 
 def _described(

@@ -21,7 +21,7 @@ _NAMES = {
         jatosStudyResultId subject_nr ppt pid sub id""",
     "group": "",
     "session": "session_number session_nr session_no session_num sess ses",
-    "block": "block_number block_nr block_no block_num block_idx block_index",
+    "block": "block_number block_nr block_no block_num block_idx block_index blk game episode",
     "mapping": "",
     "set_size": "",
     "trial": "trial_number trial_num trial_nr trial_no trial_idx trial_n",

@@ -1,6 +1,7 @@
 """Stimuli that no role names, and the features of stimuli and options."""
 
 import re
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from inducta.learning.trials.findings import question
 from inducta.learning.trials.programs import logs_screens
 from inducta.learning.trials.roles import ROLES, options_in
 from inducta.learning.trials.rows import FEATURE
-from inducta.tables import fold, read_table
+from inducta.tables import MISSING, fold, read_table
 from inducta.tables.cells import plain
 
 _STIMULUS_NAME = re.compile(
@@ -30,11 +31,11 @@ _BESIDE_THE_POINT = re.compile(
 _MOST_STIMULI = 50
 
 
-def counted_by(trials: pd.DataFrame) -> str | None:
+def counted_by(trials: pd.DataFrame) -> list[str]:
     """The column within whose values the trial counter counts, if its name says that it holds stimuli."""
     names = [name for name in trials.columns if _STIMULUS_NAME.fullmatch(fold(name))]
     if len(names) != 1 or "trial" not in trials:
-        return None
+        return []
     person, session, block, trial, value = (
         codes_of(trials, name) for name in ("participant", "session", "block", "trial", names[0])
     )
@@ -43,16 +44,16 @@ def counted_by(trials: pd.DataFrame) -> str | None:
         < different(person, session, block, trial, value)
         == len(trials)
     )
-    return names[0] if counts and _flickers(value, ~changes(person)) else None
+    return names if counts and _flickers(value, ~changes(person)) else []
 
 
-def unnamed_stimulus(trials: pd.DataFrame) -> str | None:
-    """The column that holds the stimulus, in a table in which none has that role; or None for a bandit.
+def unnamed_stimulus(trials: pd.DataFrame) -> list[str]:
+    """The columns that hold the stimulus, in a table in which none has that role; none for a bandit.
 
     Ignoring such a column would merge stimuli, so where it is unclear the user is asked.
     """
     if options_in(trials.columns) or {"state", "response_2"} <= set(trials.columns):
-        return None
+        return []
     block = changes(codes_of(trials, "participant"), codes_of(trials, "block")).cumsum()
     within = ~changes(block)
     # Where the right key changes from trial to trial, something must have told people so.
@@ -66,11 +67,15 @@ def unnamed_stimulus(trials: pd.DataFrame) -> str | None:
             continue
         if _STIMULUS_NAME.fullmatch(fold(name)):
             named[name] = _flickers(value, within)
+        elif fold(name) == "round" and not _flickers(value, within):
+            named[name] = False
         elif (cued or trials[name].dtype == "str") and _could_be_stimulus(trials, name, value, block, within):
             unnamed.append(name)
-    if len(named) == 1 and all(named.values()) and not unnamed and not logs_screens(trials.columns):
-        return next(iter(named))
-    if suspects := [*named, *unnamed]:
+    suspects = [name for name in trials.columns if name in (*named, *unnamed)]
+    plain_table = all(named.values()) and not logs_screens(trials.columns)
+    if plain_table and ((len(named) == 1 and not unnamed) or _settle_the_answer(trials, suspects, block)):
+        return suspects
+    if suspects:
         blocks = (
             f" If {suspects[0]} names blocks, give --column block={suspects[0]}."
             if not named.get(suspects[0], True)
@@ -82,7 +87,30 @@ def unnamed_stimulus(trials: pd.DataFrame) -> str | None:
             "stimulus with --column stimulus=NAME, or NAME+NAME for several; if there is none, give "
             f"--column stimulus=none.{blocks}",
         )
-    return None
+    return []
+
+
+def _settle_the_answer(trials: pd.DataFrame, names: list[str], block: np.ndarray) -> bool:
+    """Whether these columns tell the right response in each block, and none of them can be spared."""
+    if "correct_response" not in trials or not names:
+        return False
+    known = ~trials["correct_response"].fillna("").str.lower().isin(MISSING).to_numpy()
+    answer = codes_of(trials, "correct_response")[known]
+    values = [codes_of(trials, name)[known] for name in names]
+
+    def settle(columns: list[np.ndarray]) -> bool:
+        cell = joint(block[known], *columns)
+        return different(cell, answer) <= 1.05 * different(cell) < len(cell) / 2
+
+    return settle(values) and not any(map(settle, map(list, combinations(values, len(values) - 1))))
+
+
+def take_as_stimulus(trials: pd.DataFrame, names: list[str]) -> None:
+    """Make a stimulus of these columns, which are its features if there are several."""
+    first, *others = parts = [labels.each(trials[name].astype("str").fillna(""), plain) for name in names]
+    trials["stimulus"] = labels.stimuli(first.str.cat(others, sep="/") if others else first, ())
+    for name, part in zip(names, parts, strict=True) if others else ():
+        trials[FEATURE + name] = part
 
 
 def _flickers(value: np.ndarray, within: np.ndarray) -> bool:

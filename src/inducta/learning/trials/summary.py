@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import listing
-from inducta.learning.trials.codes import changes, codes_of
+from inducta.learning.trials.codes import changes, codes_of, repeats
 
 
 def summarise(trials: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
@@ -15,7 +15,7 @@ def summarise(trials: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
     starts = np.flatnonzero(changes(person))
     owner, firsts = (
         pd.factorize(person[starts])[0],
-        starts[~pd.Series(person[starts]).duplicated().to_numpy()],
+        starts[~repeats(person[starts])],
     )
     lengths = np.diff(starts, append=len(trials))
     line = np.repeat(owner, lengths)
@@ -27,8 +27,7 @@ def summarise(trials: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
         if name in trials:
             label = trials[name].to_numpy() if trials[name].dtype == np.int32 else codes_of(trials, name)
             begins = np.flatnonzero(changes(person, label))
-            pairs = pd.DataFrame({"line": line[begins], "label": label[begins]}).drop_duplicates()
-            lines[f"{name}s"] = np.bincount(pairs["line"])
+            lines[f"{name}s"] = np.bincount(line[begins[~repeats(line[begins], label[begins])]])
     lines["trials"] = np.bincount(owner, lengths).astype(int)
     key, keys = pd.factorize(trials["response"], sort=True)
     lines["responses"] = _keys_used(line, key, [str(name) for name in keys.tolist()], len(firsts))

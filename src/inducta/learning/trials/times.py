@@ -42,12 +42,12 @@ def to_seconds(
     return coded | (~in_milliseconds & np.isin(times, _CODES_IN_SECONDS))
 
 
-def too_fast(trials: pd.DataFrame, min_rt: float, findings: Findings) -> np.ndarray:
-    """The trials at or below a time in seconds."""
+def too_fast(trials: pd.DataFrame, min_rt: float, untimed: np.ndarray, findings: Findings) -> np.ndarray:
+    """The trials at or below a time in seconds. Responses that are `untimed` stay."""
     name = trials["source_file"].iloc[0]
     if "rt" not in trials:
         raise InputError(f"{name}: --min-rt needs reaction times. Name their column with --column rt=NAME.")
-    fast = numbers_of(trials, "rt") <= min_rt
+    fast = (numbers_of(trials, "rt") <= min_rt) & ~untimed
     if not math.isfinite(min_rt) or (fast | trials["response"].isna()).all():
         raise InputError(f"{name}: --min-rt {min_rt:g} leaves no trials. It is in seconds.")
     findings.left_out("fast", f"{fast.sum():,} trials at or below {min_rt:g} s were dropped.", fast.sum())
