@@ -188,6 +188,7 @@ def test_a_copy_is_not_counted_twice(save):
         ("p,1,1,1 / p,,1,1", "", {}, "row 3: The stimulus is missing"),
         ("p,1,1,1 / q,1,1,1 / ,1,1,1", "", {}, "row 4: The participant is missing"),
         ("1.54385E+12,1,1,1", "", {}, "row 2: .* rounded by a spreadsheet"),
+        ("1,1,1,1 / 2,1,1,1 / NA,1,1,1", "", {}, "row 4: The id 'NA' says that it is missing"),
         ("p,1,1,1,slow", ",rt", {}, "row 2: rt 'slow' is not a number"),
         (" / ".join(["p,1,1,1,1 / p,1,1,1,2"] * 4), ",block", {}, "row 4: .* mixed up"),
         ("p,1,1,1", "", {"columns": {"response": "key"}}, "no column 'key'"),

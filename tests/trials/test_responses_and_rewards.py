@@ -200,3 +200,13 @@ def test_columns_that_together_tell_the_right_response_are_the_stimulus(write):
     lines = times("red,ring,f,f / blue,star,f,f / red,star,j,f / blue,ring,j,j", 3)
     trials = read_trials(write(f"Farbe,Form,correct_response,response / {lines}"))
     assert record_of(trials).features.loc["red/star"].tolist() == ["red", "star"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "zero"), [(LEARNING, "a,0,0"), (BANDIT, "0,0")], ids=["learning", "bandit"]
+)
+def test_a_frequent_zero_without_times_is_asked_about(write, lines, zero):
+    path = write(f"{lines} / {times(zero, 8)}")
+    with pytest.raises(InputError, match="--missing=0"):
+        read_trials(path)
+    assert read_trials(path, missing=0)["response"].isna().sum() == 8

@@ -1,5 +1,6 @@
 """Refusing trials that are there twice."""
 
+from collections.abc import Collection
 from itertools import combinations
 
 import numpy as np
@@ -19,13 +20,16 @@ def _contents(trials: pd.DataFrame) -> np.ndarray:
     return joint(*(codes_of(trials, role) for role in roles))
 
 
-def check_files(trials: pd.DataFrame, files: list[np.ndarray]) -> None:
+def check_files(at: Positions, nameless: Collection[str]) -> None:
     """Refuse a copy of a file whose name alone would make it another person's."""
+    trials = at.trials
     content, time = _contents(trials), codes_of(trials, "rt")
     seen: dict[bytes, int] = {}
-    for rows in files:
+    for rows in split(np.arange(len(trials)), joint(at.person, at.part)):
         first = seen.setdefault(content[rows].tobytes(), rows[0])
-        if first != rows[0] and different(time[rows]) >= _FEWEST:
+        if first == rows[0] or different(time[rows]) < _FEWEST:
+            continue
+        if trials["source_file"].iloc[[first, rows[0]]].isin(nameless).any():
             raise question(
                 place(trials, rows[0]),
                 f"This file and {trials['source_file'].iloc[first]} hold the same trials, times and all. "

@@ -88,6 +88,9 @@ def mark_misses(
         findings.warning("misses", f"{name!r} is no miss for the people for whom it is scored right.")
     responses.response[((coded & ~real) | (declared & ~ever_right))[presses.pair]] = -1
 
+    if "rt" not in responses.trials:
+        _check_zero(presses, real, declared)
+
     # A time that a real key always has, or that good answers often have, only means "not recorded".
     late = timed_out & (responses.response >= 0) & ~(real & never_timed)[presses.pair]
     if late.any():
@@ -96,6 +99,18 @@ def mark_misses(
         good = late & (right | (unscored & responses.paid))
         seldom_good = total(responses.person, good) < _OFTEN * total(responses.person, late)
         responses.response[late & ~right & seldom_good] = -1
+
+
+def _check_zero(presses: Presses, real: np.ndarray, declared: np.ndarray) -> None:
+    """Without times, a 0 that many trials have, and that is nobody's right or paid key, may be a miss."""
+    zero = presses.among({"0"}) & ~declared
+    common = zero & (presses.count > 0.025 * presses.of_person(presses.count)) & (presses.of_person(real) > 1)
+    if presses.count[common].sum() >= 8 and not (zero & real).any():
+        raise question(
+            place(presses.responses.trials, common[presses.pair]),
+            "The response 0 is never right or paid. If it marks a miss, give --missing=0; if it is a key, "
+            "a --task that has it.",
+        )
 
 
 def _is_signed_choice(presses: Presses, timed: np.ndarray) -> np.ndarray:

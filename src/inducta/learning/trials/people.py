@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from pathlib import PurePath
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.labels import each
 from inducta.learning.trials.positions import Positions
 from inducta.learning.trials.roles import ROLES
-from inducta.tables import fold
+from inducta.tables import MISSING, fold
 from inducta.tables.cells import plain
 
 # Columns that describe a person, and so have one value for each.
@@ -23,7 +24,7 @@ _TRAITS = {"group", "age", "sex", "gender", "handedness", "cohort", "site", "lab
 _TRAITS |= {fold(name) for name in ROLES["participant"]} - {"id", "jatosstudyresultid"}
 # Columns that divide one person's trials.
 _DESIGN = re.compile(
-    r"phase|stage|part|cond|type|task|practi[cs]e|train|test|block|run$|round|game"
+    r"phase|stage|part$|cond|type|task|practi[cs]e|train|test|block|run$|round|game"
     r"|list|loop|rep|level|feedback|reversal|prob|mean|best|context|display|procedure|sender"
     r"|this[A-Z]|^count_|^time_|^live_row|^unused_|^ ",
     re.IGNORECASE,
@@ -36,16 +37,10 @@ def spell_ids(trials: pd.DataFrame, findings: Findings) -> pd.Series:
     """The ids. Spellings such as 1 and 1.0, or p1 and P1, are two people only where the trials show it."""
     ids = trials["participant"]
     names = ids.unique().tolist()
-    for name in names:
-        if re.fullmatch(r"\d[.,]\d{1,6}E\+\d\d", name):
-            raise InputError(
-                f"{place(trials, (ids == name).to_numpy())}: The id {name!r} has been rounded by a "
-                "spreadsheet, so different people may share it. Use the original file, or --column "
-                "participant=NAME."
-            )
+    _check_intact(trials, names)
     alike: dict[str, list[str]] = {}
     for name in names:
-        alike.setdefault(plain(name).casefold(), []).append(name)
+        alike.setdefault(normalize("NFKC", plain(name)).casefold(), []).append(name)
     spelled = {name: plain(name) for name in names}
     for group in (group for group in alike.values() if len(group) > 1):
         rows = trials[ids.isin(group)]
@@ -56,6 +51,26 @@ def spell_ids(trials: pd.DataFrame, findings: Findings) -> pd.Series:
         elif rows.groupby("source_file", observed=True)["participant"].nunique().max() > 1:
             spelled |= {name: name for name in group}
     return each(ids, spelled.__getitem__)
+
+
+def _check_intact(trials: pd.DataFrame, names: list[str]) -> None:
+    """Refuse ids that a spreadsheet has rounded, and marks for "missing" among numbers."""
+    words = [name for name in names if not plain(name).isdecimal()]
+    among_numbers = len(words) == 1 < len(names) and "block_status" not in trials
+    for name in words:
+        if re.fullmatch(r"\d[.,]\d{1,6}E\+\d\d", name):
+            cause = (
+                "has been rounded by a spreadsheet, so different people may share it. Use the original file"
+            )
+        elif among_numbers and (name.lower() in MISSING or name.startswith("#")):
+            cause = (
+                "says that it is missing. Fill it in, or leave such rows out with --where "
+                f"participant!={name}"
+            )
+        else:
+            continue
+        where = place(trials, (trials["participant"] == name).to_numpy())
+        raise InputError(f"{where}: The id {name!r} {cause}, or give --column participant=NAME.")
 
 
 def check_nameless(at: Positions, nameless: Collection[str]) -> None:
@@ -87,8 +102,8 @@ def check_nameless(at: Positions, nameless: Collection[str]) -> None:
                 "participant=NAME; or participant=restarts if another person begins here; or "
                 "participant=source_file if the file is one person's.",
             )
-    if len(parts) > 1 and "rt" in trials:
-        check_files(trials, parts)
+    if "rt" in trials and at.part.min() < at.part.max():
+        check_files(at, nameless)
 
 
 def _second_start(at: Positions, rows: np.ndarray) -> int | None:

@@ -20,7 +20,7 @@ _NAMES = {
         participant_no participant_code subject_code sub_id PROLIFIC_PID prolific_id worker_id
         jatosStudyResultId subject_nr ppt pid sub id""",
     "group": "",
-    "session": "session_number session_nr session_no session_num sess ses",
+    "session": "session_number session_nr session_no session_num sess ses visit day",
     "block": "block_number block_nr block_no block_num block_idx block_index blk game episode",
     "mapping": "",
     "set_size": "",
@@ -179,6 +179,10 @@ def _best(table: Table, role: str, names: list[str], taken: Collection[str]) -> 
     )
     if role == "participant":
         return next((column for column in free if _holds_people(table, column)), None)
+    if role == "session":  # In some tasks a trial is called a day.
+        free = [
+            name for name in free if fold(name) not in ("day", "visit") or _in_long_stretches(table, name)
+        ]
     if role == "correct" and len(free) > 1:
         free.sort(key=lambda column: not _holds_scores(table, column))
     if role == "outcome":
@@ -201,7 +205,18 @@ def _holds_people(table: Table, column: str) -> bool:
     if fold(column) != "id":
         return any(text.strip() for text in distinct(table.columns[column]))
     ids = codes_of(table.frame, column)
-    return bool(_values(table, column)) and (changes(ids).sum() == different(ids) <= max(len(ids) / 3, 1))
+    if not _values(table, column) or different(ids) > max(len(ids) / 3, 1):
+        return False
+    block, trial = (
+        codes_of(table.frame, table.find(role, *ROLES[role]) or "") for role in ("block", "trial")
+    )
+    return changes(ids).sum() == different(ids) or different(block, trial) < different(
+        block, trial, ids
+    ) == len(ids)
+
+
+def _in_long_stretches(table: Table, column: str) -> bool:
+    return bool(changes(codes_of(table.frame, column)).mean() <= 1 / 20)
 
 
 def _holds_scores(table: Table, column: str) -> bool:

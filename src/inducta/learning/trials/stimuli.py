@@ -9,7 +9,7 @@ import pandas as pd
 from inducta.errors import InputError, listing
 from inducta.files import PathLike
 from inducta.learning.trials import labels
-from inducta.learning.trials.codes import changes, codes_of, different, joint
+from inducta.learning.trials.codes import changes, codes_of, different, joint, total
 from inducta.learning.trials.findings import question
 from inducta.learning.trials.programs import logs_screens
 from inducta.learning.trials.roles import ROLES, options_in
@@ -23,11 +23,13 @@ _STIMULUS_NAME = re.compile(
     r"(s|id|nr|no|num|number|name|file|type|pair|item)?\d*"
     r"|trialtype|type"
 )
-# What is drawn afresh on each trial, or follows from the response, and does not say what there is to learn.
-_BESIDE_THE_POINT = re.compile(
-    r"side|pos|loc|left|right|hand|key|button|resp|cho[is]|switch|stay|feedback|outcome|reward"
-    r"|result|win|best|corr|acc|iti|isi|jitter|delay|dur|time|onset|this|trial|count|rep|iter|device|^unused"
+# Columns that follow from the response or the clock, and those that say where a bandit's arms stood.
+_CONSEQUENCE = re.compile(
+    r"key|button|resp|cho[is]|switch|stay|feedback|outcome|reward|result|win|best|corr|acc"
+    r"|gain|loss|point|pay|score|money"
+    r"|iti$|isi$|jitter|delay|dur|time|date|onset|this|trial|count|rep|iter|device|^unused"
 )
+_LAYOUT = re.compile(r"side|pos|loc|left|right|hand")
 _MOST_STIMULI = 50
 
 
@@ -57,7 +59,8 @@ def unnamed_stimulus(trials: pd.DataFrame) -> list[str]:
     block = changes(codes_of(trials, "participant"), codes_of(trials, "block")).cumsum()
     within = ~changes(block)
     # Where the right key changes from trial to trial, something must have told people so.
-    cued = "outcome" not in trials or _flickers(codes_of(trials, "correct_response"), within)
+    answer_varies = _flickers(codes_of(trials, "correct_response"), within)
+    cued = answer_varies or "outcome" not in trials
     named, unnamed = {}, []
     for name in trials.columns:
         if (name in ROLES and name != "state") or name.startswith((" ", "source_")):
@@ -69,12 +72,14 @@ def unnamed_stimulus(trials: pd.DataFrame) -> list[str]:
             named[name] = _flickers(value, within)
         elif fold(name) == "round" and not _flickers(value, within):
             named[name] = False
-        elif (cued or trials[name].dtype == "str") and _could_be_stimulus(trials, name, value, block, within):
+        elif _flickers(value, within) and _could_be_stimulus(trials, name, block, cued):
             unnamed.append(name)
     suspects = [name for name in trials.columns if name in (*named, *unnamed)]
     plain_table = all(named.values()) and not logs_screens(trials.columns)
     if plain_table and ((len(named) == 1 and not unnamed) or _settle_the_answer(trials, suspects, block)):
         return suspects
+    if answer_varies and "outcome" not in trials:
+        suspects = suspects or ["correct_response"]
     if suspects:
         blocks = (
             f" If {suspects[0]} names blocks, give --column block={suspects[0]}."
@@ -118,19 +123,30 @@ def _flickers(value: np.ndarray, within: np.ndarray) -> bool:
     return bool(within.any() and changes(value)[within].mean() > 0.25)
 
 
-def _could_be_stimulus(
-    trials: pd.DataFrame, name: str, value: np.ndarray, block: np.ndarray, within: np.ndarray
-) -> bool:
-    if _BESIDE_THE_POINT.search(name.lower()) or not _flickers(value, within):
-        return False
+def _could_be_stimulus(trials: pd.DataFrame, name: str, block: np.ndarray, cued: bool) -> bool:
+    """Whether a column of unknown name that changes from trial to trial may tell stimuli apart."""
+    value, text = codes_of(trials, name), trials[name].dtype == "str"
     shown = different(block, value)
-    if shown > min(len(value) / 2, _MOST_STIMULI * block[-1]):
+    recurs = shown <= min(len(value) / 2, _MOST_STIMULI * block[-1])
+    if _CONSEQUENCE.search(name.lower()):
         return False
-    cell = joint(block, value)
-    follows = (
-        different(cell, codes_of(trials, role)) == shown for role in ("response", "outcome") if role in trials
+    if cued:
+        return text or recurs
+    response, outcome = codes_of(trials, "response"), codes_of(trials, "outcome")
+    tells = shown in (different(block, value, response), different(block, value, outcome))
+    follows = different(block, response, value) == different(block, response)
+    if tells or follows or not recurs or _LAYOUT.search(name.lower()):
+        return False
+    # Numbers more often describe the schedule, so they count only if people's choices go by them.
+    sways = _commonest_share(joint(block, value), response) > _commonest_share(block, response) + 0.2
+    return text or (sways and 5 * shown <= len(value))
+
+
+def _commonest_share(group: np.ndarray, response: np.ndarray) -> float:
+    """The share of trials whose response is the commonest of their group."""
+    return pd.Series(total(joint(group, response), np.ones(len(group)))).groupby(group).max().sum() / len(
+        group
     )
-    return "outcome" not in trials or not any(follows)
 
 
 def joined_features(trials: pd.DataFrame) -> pd.DataFrame | None:
