@@ -36,7 +36,13 @@ def behaviour_sections(summaries: Summaries, tests: pd.DataFrame) -> list[Sectio
 
 def further_sections(summaries: Summaries) -> list[Section]:
     """What follows Braun's analyses, which have their own curves and figures of errors."""
-    new = summaries.plan.chosen or set(summaries.plan.conditions) - {"mapping", "set_size", "block", "group"}
+    new = summaries.plan.chosen or set(summaries.plan.conditions) - {
+        "mapping",
+        "set_size",
+        "block",
+        "block_label",
+        "group",
+    }
     found = [_curves(summaries, "curves-by-condition")] if new else []
     found += [_win_stay(summaries, drawn=False), _times(summaries)]
     return [section for section in found if section.parts]

@@ -17,17 +17,7 @@ _MAX_FEATURE_LEVELS = 12
 _MAX_FEATURES = 8
 _FEW_STIMULI = 4
 _CONDITION_NAMES = ("condition", "cond", "valence")
-_NOT_OF_THE_DESIGN = {
-    *ROLES,
-    "outcome",
-    "forgone",
-    "state",
-    "response_2",
-    "rt_2",
-    KEY_COLUMN,
-    "source_file",
-    "source_row",
-}
+_NOT_OF_THE_DESIGN = {*ROLES, KEY_COLUMN, "source_file", "source_row", "block_label"}
 
 
 def other_columns(rows: Rows, most_levels: int) -> list[str]:
@@ -107,8 +97,9 @@ def find_conditions(
     add(OPTIONS)
     if not found and "outcome" in rows.table and len(rows.labels("stimulus")) <= _FEW_STIMULI:
         add("stimulus")
-    if not found:
-        add("block")
+    for name in ("block_label", "block"):
+        if not found:
+            add(name)
     if "mapping" not in found:  # Where it is, groups only counterbalance the mappings' order.
         add("group")
     return tuple(found)
@@ -157,6 +148,8 @@ def _words(rows: Rows, name: str, row: int) -> str:
         return f"no {title}"
     label = rows.labels(name)[code]
     speaks = (
-        name not in ("block", "group") and label not in ("True", "False") and re.search(r"[^\d.-]", label)
+        name not in ("block", "group", "session")
+        and label not in ("True", "False")
+        and re.search(r"[^\d.-]", label)
     )
     return label if speaks else f"{title} {label}"
