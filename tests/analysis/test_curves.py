@@ -133,6 +133,20 @@ def test_people_may_have_keys_and_transitions_of_their_own():
     assert bandit.groupby("participant")["response"].agg("nunique").tolist() == [2, 2, 2]
 
 
+def test_a_test_phase_with_new_pairs_leaves_the_curves_alone():
+    pairs = ["AB", "CD"] * 4 + ["AC", "AD", "BC", "BD", "AB", "CA"]
+    first, second = zip(*pairs, strict=True)
+    trials = table(
+        option_1=first, option_2=second, response=first, outcome=[1, 0] * 4 + [None] * 6, correct=1
+    )
+    found = behaviour(trials)
+    assert rows(found.curve("correct"), "condition", "presentation") == [
+        [name, step] for step in range(1, 5) for name in ("A or B", "C or D")
+    ]
+    shares = found.transfer_choices().groupby(["condition", "response"])["value"].mean()["all trials"]
+    assert shares.to_dict() == {"A": 3 / 4, "B": 2 / 3, "C": 1 / 3, "D": 0}
+
+
 def test_twins_are_measured_by_the_people_s_plan():
     people = table(response=[1, 2, 2, 1, 2] * 4, outcome=[0, 10] * 10, correct_response=np.repeat([1, 2], 10))
     twin = people[:8].assign(outcome=10)

@@ -81,14 +81,13 @@ def _pooling(summaries: Summaries) -> str:
 
 def _data(summaries: Summaries) -> Section:
     blocks, plan, section = summaries.blocks(), summaries.plan, Section("The data")
-    section.text(
-        f"{blocks['participant'].nunique():,} participants did {blocks['trials'].sum():,} trials in "
-        f"{len(blocks):,} blocks, with {blocks['missed'].sum():,} misses. Misses count in no mean."
-    )
-    if set(plan.cues) - {"stimulus"}:
-        section.text(
-            f"The stimulus is taken to be {_listed(plan.cues)}, which settle the right response in a block."
-        )
+    counts = {
+        "Participants": blocks["participant"].nunique(),
+        "Blocks": len(blocks),
+        "Trials": blocks["trials"].sum(),
+        "Misses, which count in no mean": blocks["missed"].sum(),
+    }
+    section.text(" ".join(f"{name}: {count:,}." for name, count in counts.items()))
     if plan.schedule and "correct" in plan.scores and not summaries.behaviour.rows.labels("correct"):
         section.text(f"A choice is correct if it pays most, according to {_listed(plan.schedule.values())}.")
     if "correct" not in plan.scores and not plan.two_step:
@@ -153,11 +152,12 @@ def _win_stay(summaries: Summaries, drawn: bool = True) -> Section:
     plan, points, section = summaries.plan, summaries.points("win_stay"), Section("Win-stay and lose-shift")
     if points.empty:
         return section
-    same = ["stimulus"] * bool(plan.cues) + ["options"] * bool(summaries.behaviour.rows.options)
+    rows = summaries.behaviour.rows
+    same = ["stimulus"] * ("stimulus" in rows.table) + ["options"] * bool(rows.options)
     last = f"the last one to the same {_listed(same)}" if same else "the one before it"
     standard = _STANDARDS[plan.win] if isinstance(plan.win, str) else f"{plan.win:g}"
     win = f"A win is an outcome above {standard}, and a loss one below it."
-    if "outcome" not in summaries.behaviour.rows.table:
+    if "outcome" not in rows.table:
         win = "A win is a right answer, and a loss a wrong one."
     found = [f"{_overall(own)} for {name}" for name, own in points.groupby("measure", observed=True)]
     section.text(f"Each response is compared with {last} in its block. {win} The share was {_listed(found)}.")
@@ -196,6 +196,7 @@ def _transfer(summaries: Summaries) -> Section:
         return section
     scores = summaries.points("transfer_scores")
     text = f"{points['value'].sum():,.0f} responses had no feedback, and so test what had been learned."
+    text += " They form a phase of their own, and count in none of the other means." * plan.test_phase
     section.text(
         text + (f" The proportion correct among them was {_overall(scores)}." if len(scores) else "")
     )

@@ -20,7 +20,7 @@ _MAX_LISTED = 6
 def apply_to(behaviour: Behaviour, task: Task | None) -> bool:
     """Whether people learned the responses to stimuli, and were told after each whether it was right."""
     rows, plan = behaviour.rows, behaviour.plan
-    if rows.options or plan.two_step or plan.transfer or "stimulus" not in plan.cues:
+    if rows.options or plan.two_step or plan.transfer or "stimulus" not in rows.table:
         return False
     if isinstance(plan.win, str):
         return False
@@ -29,7 +29,7 @@ def apply_to(behaviour: Behaviour, task: Task | None) -> bool:
         return False
     if task is not None and task.mappings:
         return True
-    return len(plan.cues) == 1 and len(rows.labels("stimulus")) > 1 and plan.reversals is None
+    return len(rows.labels("stimulus")) > 1 and plan.reversals is None
 
 
 def tables(trials: pd.DataFrame, task: Task, jobs: int | None) -> dict[str, Any]:

@@ -33,11 +33,7 @@ def p_text(p: float) -> str:
 
 def describe_ratios(tests: pd.DataFrame) -> str:
     """The rows of `facilitation_tests`, in words."""
-    return "; ".join(f"{row.comparison} {_size(row.median)} ({p_text(row.p)})" for row in tests.itertuples())
-
-
-def _size(ratio: float) -> str:
-    return "is too large to measure" if np.isinf(ratio) else f"= {ratio:.2f}"
+    return "; ".join(f"{row.comparison} = {row.median:.2f} ({p_text(row.p)})" for row in tests.itertuples())
 
 
 def _dots(analysis: Analysis) -> str:
@@ -145,9 +141,11 @@ def _facilitation(analysis: Analysis, prefix: str, who: str) -> Section:
         figure = plots.plot_ratios(analysis.ratios, f"Ratio of {measure}", analysis.seed)
         caption = f"Facilitation ratios (Fig. 3). {_dots(analysis)}"
         if np.isinf(analysis.ratios[["numerator", "denominator"]]).any(axis=None):
-            caption += (
-                " A ratio with a capped block counts as 0 or as infinite, and is a triangle at the edge."
+            section.text(
+                "A ratio with a capped block counts as 0 or as infinite. A median that is either gives the "
+                "direction of the effect, and not its size."
             )
+            caption += " Triangles at the edges are ratios with a capped block."
         section.figure(f"{prefix}ratios", figure, caption)
         caption = "The ratios over all groups, with a signed-rank test of their logarithms against 0."
         section.table(f"{prefix}ratio-tests", analysis.facilitation, caption)

@@ -11,6 +11,7 @@ from inducta.learning.analysis.comparisons import TEST_COLUMNS, paired_test, pai
 from inducta.learning.curves import Behaviour
 from inducta.learning.curves.behaviour import SCORE_NAMES
 from inducta.learning.curves.checks import binned
+from inducta.learning.curves.conditions import describe
 from inducta.learning.curves.plan import Score
 
 MIN_BLOCKS = 4  # So many blocks for each person make a curve.
@@ -86,9 +87,9 @@ class Summaries:
     def _tidy(self, table: pd.DataFrame) -> pd.DataFrame:
         """With plain text for labels, and after `condition` the columns that it was made of."""
         table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
-        trials, condition = self.behaviour.rows.table, self.behaviour.condition
-        examples = examples_of(condition.codes)
-        which = condition.categories.get_indexer(table["condition"])
+        trials = self.behaviour.rows.table
+        condition = describe(self.behaviour.rows, self.plan.conditions)
+        examples, which = examples_of(condition.codes), condition.categories.get_indexer(table["condition"])
         for name in reversed(self.plan.conditions):
             if name in trials and name not in table and (which >= 0).all():
                 table.insert(

@@ -63,9 +63,9 @@ def rule_columns(rows: Rows) -> list[str]:
     return sorted(names, key=lambda name: -len(rows.labels(name)))
 
 
-def drifts(rows: Rows, series: Series, schedule: dict[str, str]) -> bool:
+def drifts(rows: Rows, schedule: dict[str, str]) -> bool:
     """Whether a schedule changes all the time, so that its options cross and do not reverse."""
-    earlier, later = series.pairs(rows.answered)
+    earlier, later = rows.series.pairs(rows.answered)
     pays = (np.nan_to_num(rows.numbers(name)) for name in schedule.values())
     return any((pay[earlier] == pay[later]).sum() < _STEADY * len(later) for pay in pays)
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from inducta.learning.curves.answers import best_response
-from inducta.learning.curves.columns import OPTIONS, describe
+from inducta.learning.curves.conditions import OPTIONS, describe
 from inducta.learning.curves.plan import Plan, Score, reigns_of, steps_of
-from inducta.learning.curves.rows import Rows, Series, places
+from inducta.learning.curves.rows import Rows, places
 
 SCORE_NAMES = {"correct": "proportion correct", "outcome": "mean outcome"}
 AFTER = ("win", "loss")
@@ -44,7 +44,7 @@ class Behaviour:
         """
         plan = self.plan.reversals
         assert plan is not None
-        reigns = reigns_of(self.rows, self._series, self._best, plan.rule)
+        reigns = reigns_of(self.rows, self._best, plan.rule)
         since = places(reigns.reign)
         until = since - reigns.lengths[reigns.reign]
         after = reigns.reversed[reigns.reign] & (since < plan.after)
@@ -52,8 +52,9 @@ class Behaviour:
         trials = np.concatenate([reigns.rows[before], reigns.rows[after]])
         turns = reigns.firsts[np.concatenate([reigns.reign[before] + 1, reigns.reign[after]])]
         names = dict.fromkeys([*self.plan.conditions, *([plan.kind] if plan.kind else [])])
+        scores = np.where(self.condition.isna(), np.nan, self.score(self.plan.scores[0]))
         return self._points(
-            self.score(self.plan.scores[0])[trials],
+            scores[trials],
             trials,
             condition=describe(self.rows, list(names))[turns],
             lag=np.concatenate([until[before], since[after]]),
@@ -79,11 +80,13 @@ class Behaviour:
     def transfer_choices(self) -> pd.DataFrame:
         """Whether each `response` is given to each `stimulus`, on the trials without feedback."""
         trials, response, given = self._alternatives(self._untaught)
-        return self._points(given, trials, stimulus=self._stimulus[trials], response=response)
+        keys = {"condition": self._setting[trials], "stimulus": self._stimulus[trials], "response": response}
+        return self._points(given, trials, **keys)
 
     def transfer_scores(self) -> pd.DataFrame:
         """Whether each `stimulus` is answered rightly, on the trials without feedback."""
-        return self._points(np.where(self._untaught, self.score("correct"), np.nan), stimulus=self._stimulus)
+        scores = np.where(self._untaught, self.score("correct"), np.nan)
+        return self._points(scores, condition=self._setting, stimulus=self._stimulus)
 
     def time_curve(self) -> pd.DataFrame:
         """The reaction time at each step of a block."""
@@ -111,11 +114,21 @@ class Behaviour:
 
     @cached_property
     def condition(self) -> pd.Categorical:
-        return describe(self.rows, self.plan.conditions)
+        """Each trial's condition. The trials of a test phase have none, and so give no points."""
+        condition = describe(self.rows, self.plan.conditions)
+        if self.plan.test_phase:
+            condition[self._untaught] = np.nan
+        return condition
+
+    @cached_property
+    def _setting(self) -> pd.Categorical:
+        """The condition apart from what was shown, which transfer has as its `stimulus`."""
+        shown = ("stimulus", OPTIONS, "correct_response")
+        return describe(self.rows, [name for name in self.plan.conditions if name not in shown])
 
     @cached_property
     def step(self) -> np.ndarray:
-        return steps_of(self.rows, self.plan.step, self.plan.cues, self.plan.phases)
+        return steps_of(self.rows, self.plan.step, self.plan.phases)
 
     def _points(self, value: np.ndarray, trials: np.ndarray | slice = np.s_[:], **keys: Any) -> pd.DataFrame:
         """The points of some trials, without those that lack a key or a value."""
@@ -124,12 +137,8 @@ class Behaviour:
         return pd.DataFrame({**columns, "value": value.astype(float)}, copy=False).dropna()
 
     @cached_property
-    def _series(self) -> Series:
-        return self.rows.series(self.plan.cues)
-
-    @cached_property
     def _successive(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._series.pairs(self.rows.answered)
+        return self.rows.series.pairs(self.rows.answered)
 
     @cached_property
     def _best(self) -> np.ndarray:
@@ -137,11 +146,13 @@ class Behaviour:
 
     @cached_property
     def _stimulus(self) -> pd.Categorical:
-        return describe(self.rows, [*self.plan.cues, *([OPTIONS] if self.rows.options else [])], " ")
+        return describe(
+            self.rows, ["stimulus"] * ("stimulus" in self.rows.table) + [OPTIONS] * bool(self.rows.options)
+        )
 
     @cached_property
     def _untaught(self) -> np.ndarray:
-        return self.rows.answered & np.isnan(self.rows.feedback)
+        return self.rows.answered & ~self.rows.taught
 
     @cached_property
     def _times(self) -> np.ndarray:
@@ -167,11 +178,11 @@ class Behaviour:
     def _standard(self) -> np.ndarray | float:
         match self.plan.win:
             case "pair":
-                return np.mean(self._series.extremes(self.rows.feedback), axis=0)
+                return np.mean(self.rows.series.extremes(self.rows.feedback), axis=0)
             case "forgone":
                 return self.rows.numbers("forgone")
             case "earlier":
-                return self._series.mean_before(self.rows.feedback)
+                return self.rows.series.mean_before(self.rows.feedback)
             case number:
                 return number
 

@@ -8,9 +8,16 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError, unknown
-from inducta.learning.curves import answers, columns
+from inducta.learning.curves import answers
 from inducta.learning.curves.answers import Reigns
-from inducta.learning.curves.rows import Rows, Series, places, runs
+from inducta.learning.curves.conditions import (
+    OPTIONS,
+    condition_codes,
+    find_conditions,
+    is_phase,
+    other_columns,
+)
+from inducta.learning.curves.rows import Rows, Series, lasts, places, runs
 from inducta.record import KEY_COLUMN
 
 MAX_OWN_CONDITIONS = 100
@@ -51,8 +58,6 @@ class Plan:
     ----------
     keys
         The responses.
-    cues
-        The columns that make up the stimulus.
     conditions
         The columns that make up the condition.
     chosen
@@ -74,10 +79,12 @@ class Plan:
         Whether the share of each response tells what people learned.
     transfer
         Whether some responses had no feedback.
+    test_phase
+        Whether those come in a stretch that the user has not made a condition. They then count only as
+        transfer.
     """
 
     keys: tuple[str, ...]
-    cues: tuple[str, ...]
     conditions: tuple[str, ...]
     chosen: bool
     phases: tuple[str, ...]
@@ -90,6 +97,7 @@ class Plan:
     choices: bool
     two_step: bool
     transfer: bool
+    test_phase: bool
 
 
 def plan_for(trials: pd.DataFrame, by: str | Sequence[str] | None = None) -> Plan:
@@ -97,32 +105,30 @@ def plan_for(trials: pd.DataFrame, by: str | Sequence[str] | None = None) -> Pla
     rows = Rows(trials)
     schedule = answers.find_schedule(rows)
     best = answers.best_response(rows, schedule)
-    cues = columns.find_cues(rows, best)
-    series = rows.series(cues)
     if by:
         conditions = _checked(rows, (by,) if isinstance(by, str) else tuple(dict.fromkeys(by)))
     else:
-        excluded = [*schedule.values(), *answers.rule_columns(rows)]
-        conditions = columns.find_conditions(rows, cues, series, excluded)
-    scores = _scores(rows, best)
+        conditions = find_conditions(rows, excluded=[*schedule.values(), *answers.rule_columns(rows)])
+    phases = tuple(name for name in conditions if is_phase(rows, name))
+    step, scores = _step(rows), _scores(rows, best)
     two_step = bool(rows.labels("state") and rows.labels("response_2"))
-    phases = tuple(name for name in conditions if columns.is_phase(rows, name))
-    step = _step(rows, series)
+    transfer = not two_step and bool((rows.answered & ~rows.taught).any())
+    condition = rows.joint(condition_codes(rows, name) for name in conditions)
     return Plan(
-        tuple(rows.keys),
-        cues,
-        conditions,
-        bool(by),
-        phases,
-        schedule,
-        step,
-        _width(rows, steps_of(rows, step, cues, phases), conditions),
-        scores,
-        _win(rows, series),
-        _reversals(rows, series, best, schedule),
-        choices="correct" not in scores and not (cues or rows.options or two_step) and _shares_few_keys(rows),
+        keys=tuple(rows.keys),
+        conditions=conditions,
+        chosen=bool(by),
+        phases=phases,
+        schedule=schedule,
+        step=step,
+        width=_width(rows, steps_of(rows, step, phases), condition.max() + 1),
+        scores=scores,
+        win=_win(rows),
+        reversals=_reversals(rows, best, schedule),
+        choices="correct" not in scores and not two_step and _has_few_choices(rows, conditions),
         two_step=two_step,
-        transfer=not two_step and bool((rows.answered & np.isnan(rows.feedback)).any()),
+        transfer=transfer,
+        test_phase=transfer and _has_test_phase(rows, condition, bool(by)),
     )
 
 
@@ -139,24 +145,29 @@ def _checked(rows: Rows, names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
-def _step(rows: Rows, series: Series) -> Literal["trial", "presentation"]:
+def _step(rows: Rows) -> Literal["trial", "presentation"]:
     """Presentations count where a block mixes several stimuli, or a few sets of options, and repeats them."""
-    first = series.step == 1
-    per_block = np.median(np.bincount(rows.block[first]))
+    _, repeats = rows.series.pairs(rows.telling)
+    first = rows.telling.copy()
+    first[repeats] = False
+    per_block = np.median(np.unique(rows.block[first], return_counts=True)[1])
     too_many = bool(rows.options) and per_block > _MAX_OFFERS
-    return "presentation" if per_block > 1 and first.mean() <= 0.5 and not too_many else "trial"
+    return "presentation" if per_block > 1 and len(repeats) >= first.sum() and not too_many else "trial"
 
 
-def steps_of(rows: Rows, step: str, cues: Sequence[str], phases: Sequence[str]) -> np.ndarray:
+def steps_of(rows: Rows, step: str, phases: Sequence[str]) -> np.ndarray:
     """Each trial's step in its block, or in its phase of one, from 1."""
     stretch = runs(rows.block, *map(rows.codes, phases))
-    return places(stretch) + 1 if step == "trial" else rows.series(cues, stretch).step
+    if step == "trial":
+        return places(stretch) + 1
+    if stretch[-1] == rows.block[-1]:
+        return rows.series.step
+    return Series(stretch * (rows.shown.max() + 1) + rows.shown).step
 
 
-def _width(rows: Rows, steps: np.ndarray, conditions: Sequence[str]) -> int:
+def _width(rows: Rows, steps: np.ndarray, curves: int) -> int:
     """A long curve is pooled, unless it has trials enough for each of up to a hundred steps."""
     length = int(np.median(np.maximum.reduceat(steps, np.flatnonzero(np.diff(rows.block, prepend=-1)))))
-    curves = rows.joint(columns.condition_codes(rows, name) for name in conditions).max() + 1
     if length <= _POINTS or (length <= 100 and len(rows) >= 200 * length * curves):
         return 1
     return next((width for width in (2, 5, 10, 20, 50) if length <= _POINTS * width), length // _POINTS)
@@ -164,7 +175,7 @@ def _width(rows: Rows, steps: np.ndarray, conditions: Sequence[str]) -> int:
 
 def _scores(rows: Rows, best: np.ndarray) -> tuple[Score, ...]:
     """The outcome is a measure of its own where it is graded, or where many responses have no score."""
-    taught = ~np.isnan(rows.feedback)
+    taught = rows.taught
     scored = rows.answered & (~np.isnan(rows.numbers("correct")) | (best >= 0))
     if not scored.any():
         return ("outcome",)
@@ -173,12 +184,12 @@ def _scores(rows: Rows, best: np.ndarray) -> tuple[Score, ...]:
     return ("correct", "outcome") if len(rows.labels("outcome")) > 2 else ("correct",)
 
 
-def _win(rows: Rows, series: Series) -> Standard:
-    taught = ~np.isnan(rows.feedback)
+def _win(rows: Rows) -> Standard:
+    taught = rows.taught
     values = pd.unique(rows.feedback[taught])
     if len(values) <= 2:
         return float(values.mean()) if len(values) == 2 else 0.5
-    low, high = series.extremes(rows.feedback)
+    low, high = rows.series.extremes(rows.feedback)
     if ((rows.feedback == low) | (rows.feedback == high))[taught].all():
         return "pair"
     if len(values) == 3:
@@ -186,19 +197,29 @@ def _win(rows: Rows, series: Series) -> Standard:
     return "earlier" if np.isnan(rows.numbers("forgone")[taught]).any() else "forgone"
 
 
-def _shares_few_keys(rows: Rows) -> bool:
-    return len(rows.keys) <= MAX_CHOICES and bool(rows.own_keys.all(axis=1).any())
+def _has_few_choices(rows: Rows, conditions: Sequence[str]) -> bool:
+    """Whether each condition offers the same few responses to one stimulus throughout."""
+    one_stimulus = len(rows.labels("stimulus")) <= 1 or "stimulus" in conditions
+    one_offer = not rows.options or OPTIONS in conditions
+    return one_stimulus and one_offer and len(rows.keys) <= MAX_CHOICES
 
 
-def reigns_of(rows: Rows, series: Series, best: np.ndarray, rule: str | None) -> Reigns:
-    return Reigns.of(series, best) if rule is None else Reigns.of(Series(rows.block), rows.codes(rule))
+def _has_test_phase(rows: Rows, condition: np.ndarray, chosen: bool) -> bool:
+    taught, condition = rows.taught[rows.answered], condition[rows.answered]
+    stretch = runs(rows.block[rows.answered], taught)
+    apart = chosen and not np.isin(condition[~taught], condition[taught]).any()
+    return taught.any() and not apart and lasts(np.unique(stretch[~taught], return_counts=True)[1])
 
 
-def _reversals(rows: Rows, series: Series, best: np.ndarray, schedule: dict[str, str]) -> Reversals | None:
-    if answers.drifts(rows, series, schedule):
+def reigns_of(rows: Rows, best: np.ndarray, rule: str | None) -> Reigns:
+    return Reigns.of(rows.series, best) if rule is None else Reigns.of(Series(rows.block), rows.codes(rule))
+
+
+def _reversals(rows: Rows, best: np.ndarray, schedule: dict[str, str]) -> Reversals | None:
+    if answers.drifts(rows, schedule):
         return None
     for rule in (None, *answers.rule_columns(rows)):
-        reigns = reigns_of(rows, series, best, rule)
+        reigns = reigns_of(rows, best, rule)
         if length := reigns.usual_length:
             return Reversals(rule, _kind(rows, reigns), min(length, _BEFORE), min(length, _AFTER))
     return None
@@ -208,7 +229,7 @@ def _kind(rows: Rows, reigns: Reigns) -> str | None:
     """A column with several values that occur only on the first trial of a reversal."""
     turning = np.zeros(len(rows), dtype=bool)
     turning[reigns.firsts[reigns.reversed]] = True
-    for name in columns.other_columns(rows, columns.MAX_CONDITIONS):
+    for name in other_columns(rows):
         codes = rows.codes(name)
         kinds = np.unique(codes[turning])
         if len(kinds) > 1 and not np.isin(codes[~turning], kinds).any():

@@ -1,7 +1,7 @@
 """A trial table as arrays, and the series of trials that belong together in it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -88,10 +88,24 @@ class Rows:
         return self.joint(self.offered.T)
 
     @cached_property
+    def shown(self) -> np.ndarray:
+        """A number for each stimulus with its options."""
+        return self.joint([self.codes("stimulus"), *self.offered.T])
+
+    @cached_property
     def feedback(self) -> np.ndarray:
         """What followed each response: the outcome, or else the score. NaN if nothing did."""
         shown = self.numbers("outcome" if "outcome" in self.table else "correct")
         return np.where(self.answered, shown, np.nan)
+
+    @cached_property
+    def taught(self) -> np.ndarray:
+        return ~np.isnan(self.feedback)
+
+    @property
+    def telling(self) -> np.ndarray:
+        """The trials that show the design of learning: those with feedback, unless none has any."""
+        return self.taught if self.taught.any() else np.ones(len(self), dtype=bool)
 
     def joint(self, columns: Iterable[np.ndarray]) -> np.ndarray:
         """A number from 0 for each combination of some columns' codes, in their sorted order."""
@@ -100,10 +114,10 @@ class Rows:
             found = renumbered(found * (codes.max() + 2) + codes + 1)
         return found
 
-    def series(self, cues: Sequence[str], stretch: np.ndarray | None = None) -> "Series":
-        """The trials of a block, or of another stretch, that have the same cues and options."""
-        cue = self.joint([*map(self.codes, cues), *self.offered.T])
-        return Series((self.block if stretch is None else stretch) * (cue.max() + 1) + cue)
+    @cached_property
+    def series(self) -> "Series":
+        """The trials of a block that have the same stimulus and options."""
+        return Series(self.block * (self.shown.max() + 1) + self.shown)
 
 
 class Series:
