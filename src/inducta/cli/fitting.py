@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import inspect
 import sys
+import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,6 +47,19 @@ def fit(
     reading: Reading,
     method: Method = "ml",
     by: By = None,
+    people: Annotated[
+        Path | None, Option(metavar="FILE", help="A row for each participant, for --formula and --by.")
+    ] = None,
+    formula: Annotated[
+        list[str] | None,
+        Option(
+            metavar="'NAME ~ TERMS'", help="What parameters depend on, in a hierarchical fit. Repeatable."
+        ),
+    ] = None,
+    correlated: Annotated[
+        bool, Option("--correlated", help="Estimate correlations between parameters, in a hierarchical fit.")
+    ] = False,
+    sweeps: Annotated[int | None, Option(help="The most that a hierarchical fit may take; 100,000.")] = None,
     fixed: options.Set = None,
     free: Free = None,
     starts: Starts = None,
@@ -59,31 +74,40 @@ def fit(
     """
     from inducta import workflow
     from inducta.files import clear_checkpoints
+    from inducta.fitting.population.question import ConvergenceWarning
     from inducta.fitting.reports import cautions
     from inducta.workflow.models import get_models
 
     models = get_models(model, options.numbers("--set", fixed), free or ())
     data, said = _read(models, files, reading, task)
     checkpoint = out / ".checkpoint"
-    result = workflow.fit(
-        models,
-        data,
-        method,
-        task=task,
-        by=by,
-        starts=starts,
-        seed=seed,
-        jobs=jobs,
-        cluster=cluster,
-        checkpoint=checkpoint,
-    )
-    for note in result.notes:
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # It is among the cautions.
+        result = workflow.fit(
+            models,
+            data,
+            method,
+            task=task,
+            by=by,
+            people=people,
+            formula=formula,
+            correlated=correlated,
+            sweeps=sweeps,
+            starts=starts,
+            seed=seed,
+            jobs=jobs,
+            cluster=cluster,
+            checkpoint=checkpoint,
+        )
+    for note in replace(result, findings=()).notes:
         if note not in said:
             print(note, file=sys.stderr)
     page = result.write(out)
     clear_checkpoints(checkpoint)
     for caution in cautions(result):
         print(f"Warning: {caution}", file=sys.stderr)
+    for table in (result.effects, result.contrasts, result.reliability) if result.posteriors else ():
+        if len(table):
+            _show(table, "{:.3g}")
     _show_comparison(result.comparison)
     print(f"Report: {page}")
 
@@ -228,8 +252,8 @@ def _check_reading(models: list[Model], reading: Reading) -> None:
             raise InputError(f"{option} is for learners' trials, and {models[0].name} is no learner.")
 
 
-def _show(table: pd.DataFrame) -> None:
-    print(table.to_string(index=False, float_format="{:.2f}".format) if len(table) else "", end="\n\n")
+def _show(table: pd.DataFrame, numbers: str = "{:.2f}") -> None:
+    print(table.to_string(index=False, float_format=numbers.format) if len(table) else "", end="\n\n")
 
 
 def _show_comparison(comparison: pd.DataFrame) -> None:

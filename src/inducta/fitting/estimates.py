@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -10,8 +9,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from inducta.errors import InputError
-from inducta.fitting.hierarchy import Group, learn_group
-from inducta.fitting.model import Model
+from inducta.fitting.model import Model, Scorer
 from inducta.fitting.problem import Problem
 from inducta.fitting.runner import Outcome, Runner, gather, succeeded
 from inducta.fitting.sampling import DRAWS, sample
@@ -32,8 +30,6 @@ class Estimates:
         The model's label.
     level
         The column and value of the group or condition, or nothing if the fit is to all the data.
-    group
-        The group's posterior, in a hierarchical fit.
     """
 
     def __init__(
@@ -48,16 +44,11 @@ class Estimates:
         self.model, self.level, self.problem, self.runner = model, level, problem, runner
         self.space, self.label = problem.space, ", ".join([model, *level.values()])
         self.keys = {**level, "model": model}
-        self.group: Group | None = None
         self._estimate = partial(estimate, goal=GOALS[method], starts=starts)
-        learns = method == "hierarchical" and self.space.size
-        first = partial(self._estimate, starts=starts or 3) if learns else self._estimate
-        self.optima = runner.run(f"Fitting {self.label}", first, problem)
-        if learns:
-            self.group, self.posteriors = learn_group(problem, self.unit, runner, self.label)
-            self.problem = replace(problem, learned=self.group.predictive())
-            title = f"Fitting {self.label} under the group prior"
-            self.optima = runner.run(title, self._estimate, self.problem, self.unit)
+
+    @cached_property
+    def optima(self) -> list[Outcome]:
+        return self.runner.run(f"Fitting {self.label}", self._estimate, self.problem)
 
     @property
     def notes(self) -> list[str]:
@@ -88,17 +79,31 @@ class Estimates:
     @cached_property
     def held_out(self) -> np.ndarray:
         work, sampled = partial(cross_validate), succeeded(self.posteriors)
-        found = self.runner.run(f"Cross-validating {self.label}", work, self.problem, self._probits, sampled)
+        found = self.runner.run(f"Cross-validating {self.label}", work, self.problem, self.probits, sampled)
         return np.where(self.log_likelihood == -np.inf, -np.inf, gather(found, "held_out"))
 
     @property
-    def _probits(self) -> np.ndarray:
+    def probits(self) -> np.ndarray:
         return gather(self.posteriors, "draws", (DRAWS, self.space.size))
 
     @property
     def draws(self) -> np.ndarray:
         """Posterior draws in the unit cube, of shape (people, draws, free parameters)."""
-        return ndtr(self._probits)
+        return ndtr(self.probits)
+
+    @property
+    def log_evidence(self) -> np.ndarray:
+        return np.where(self.log_likelihood == -np.inf, -np.inf, gather(self.posteriors, "log_evidence"))
+
+    @property
+    def effective(self) -> np.ndarray:
+        return gather(self.posteriors, "effective")
+
+    def twins(self, draws: np.ndarray) -> tuple[Scorer, np.ndarray] | None:
+        """A scorer of those whose fits succeeded, if any did, and its values at these of their draws."""
+        if not len(people := np.flatnonzero(succeeded(self.posteriors))):
+            return None
+        return self.problem.select(people).scorer, self.space.values(self.draws[people][:, draws])
 
     def outdo(self, other: Estimates) -> None:
         """If `other` is nested in this model and fits someone better, search again from its optimum."""
@@ -149,9 +154,7 @@ class Estimates:
         return self._frame({**columns, **values})
 
     def scores(self, validated: bool = True) -> pd.DataFrame:
-        impossible = self.log_likelihood == -np.inf
-        evidence = np.where(impossible, -np.inf, gather(self.posteriors, "log_evidence"))
-        effective = np.minimum(gather(self.posteriors, "effective"), DRAWS).round()
+        evidence, effective = self.log_evidence, np.minimum(self.effective, DRAWS).round()
         held_out = {"held_out": self.held_out} if validated else {}
         return self._frame(
             {**self._criteria(), "log_evidence": evidence, **held_out, "effective_draws": effective}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,11 +19,15 @@ from inducta.fitting import comparison, draws
 from inducta.fitting.estimates import GOALS, Estimates
 from inducta.fitting.fingerprint import fingerprints
 from inducta.fitting.model import Model, Scorer
+from inducta.fitting.population.covariates import with_covariates
+from inducta.fitting.population.posterior import Members, Posterior
+from inducta.fitting.population.question import ConvergenceWarning, Question, ask
+from inducta.fitting.population.results import Tables
 from inducta.fitting.predictive import Checks, predictive_checks
 from inducta.fitting.problem import Problem
 from inducta.fitting.runner import Runner, succeeded
 from inducta.fitting.stored import About
-from inducta.record import KEY_COLUMN, Record
+from inducta.record import KEY_COLUMN, Finding, Record
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -34,6 +39,7 @@ MAX_STARTS = 2_000
 MAX_LEVELS = 50
 # The columns of the results, which that of a group or condition stands beside.
 _TAKEN = {"participant", "model", "status", "estimator", "fingerprint", "parameter", "estimate", KEY_COLUMN}
+_TAKEN |= {"lower", "upper", "statistic", "term", "other", "chain", "draw"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,11 +54,17 @@ class Fit:
         The options of the fit.
     scorers
         For each model's label, the model bound to all the data.
+    posteriors
+        In a hierarchical fit, one for each model and each group of other people.
+    findings
+        Who was left out for lack of a covariate.
     """
 
     parts: Sequence[Estimates]
     settings: dict[str, Any]
     scorers: Mapping[str, Scorer]
+    posteriors: Sequence[Posterior] = ()
+    findings: Sequence[Finding] = ()
 
     @property
     def models(self) -> list[str]:
@@ -61,7 +73,8 @@ class Fit:
     @cached_property
     def record(self) -> Record:
         """What was read, assumed and left out, by the reader and by the models."""
-        return record_with_notes(self.scorers.values(), [note for part in self.parts for note in part.notes])
+        notes = [note for part in self.parts for note in part.notes]
+        return record_with_notes(self.scorers.values(), notes).finding(self.findings)
 
     @property
     def notes(self) -> list[str]:
@@ -95,22 +108,58 @@ class Fit:
         return comparison.compare_scores(self.scores)
 
     @cached_property
+    def population(self) -> Tables:
+        """All the tables of a hierarchical fit."""
+        if not self.posteriors:
+            raise InputError("Only a hierarchical fit of free parameters describes groups.")
+        return Tables(self.posteriors)
+
+    @property
     def groups(self) -> pd.DataFrame:
         """Each parameter's mean, median and standard deviation in each group of a hierarchical fit."""
-        return draws.group_table(self._hierarchical())
+        return self.population.groups
 
-    @cached_property
+    @property
     def contrasts(self) -> pd.DataFrame:
-        """The differences between the groups' means in a hierarchical fit."""
-        return draws.contrast_table(self._hierarchical())
+        """The differences between the means of groups or conditions; paired, where people have several."""
+        return self.population.contrasts
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """The effect of each term of the formulas, on the probit scale, for each unit of the term."""
+        return self.population.effects
+
+    @property
+    def reliability(self) -> pd.DataFrame:
+        """The correlation of people's true values between each two conditions of a paired fit."""
+        return self.population.reliability
+
+    @property
+    def correlations(self) -> pd.DataFrame:
+        """The correlations between parameters, in a fit that was asked for them."""
+        return self.population.correlations
+
+    @property
+    def diagnostics(self) -> pd.DataFrame:
+        """The effective number of draws and the R-hat of each group quantity."""
+        return self.population.diagnostics
+
+    @property
+    def conditions(self) -> pd.DataFrame:
+        """Each person's estimates in each condition, where a formula's terms vary within people."""
+        return _stack([posterior.conditions for posterior in self.posteriors] or [pd.DataFrame()])
 
     def posterior(self, model: str | None = None) -> xr.Dataset:
         """One model's posterior draws, with dimensions (chain, draw, participant), as ArviZ takes them."""
-        if model is None and len(self.models) == 1:
-            model = self.models[0]
-        if model not in self.models:
-            raise unknown("fitted model", model, self.models)
-        return draws.dataset([part for part in self.parts if part.model == model])
+        return draws.dataset(*self._of(model))
+
+    def inference_data(self, model: str | None = None) -> xr.DataTree:
+        """What a posterior file holds: the `posterior` and, of a hierarchical fit, the `log_likelihood`."""
+        import xarray as xr
+
+        parts, posteriors = self._of(model)
+        scores = {"log_likelihood": draws.log_likelihood(posteriors)} if posteriors else {}
+        return xr.DataTree.from_dict({"posterior": draws.dataset(parts, posteriors), **scores})
 
     @cached_property
     def checks(self) -> Checks:
@@ -154,10 +203,12 @@ class Fit:
         marks = [self._fingerprints[pair] for pair in zip(table["model"], table["participant"], strict=True)]
         return table.assign(estimator=self.settings["method"], fingerprint=marks)
 
-    def _hierarchical(self) -> list[Estimates]:
-        if not (parts := [part for part in self.parts if part.group]):
-            raise InputError("Only a hierarchical fit of free parameters describes groups.")
-        return parts
+    def _of(self, model: str | None) -> tuple[list[Estimates], list[Posterior]]:
+        if model is None and len(self.models) == 1:
+            model = self.models[0]
+        if model not in self.models:
+            raise unknown("fitted model", model, self.models)
+        return [p for p in self.parts if p.model == model], [p for p in self.posteriors if p.model == model]
 
     def __repr__(self) -> str:
         return repr(self.table)
@@ -173,6 +224,10 @@ def fit_models(
     *,
     method: str = "ml",
     by: str | None = None,
+    people: PathLike | pd.DataFrame | None = None,
+    formula: str | Iterable[str] | None = None,
+    correlated: bool = False,
+    sweeps: int | None = None,
     starts: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -185,14 +240,22 @@ def fit_models(
     if starts is not None and not 1 <= starts <= MAX_STARTS:
         raise InputError(f"starts must be from 1 to {MAX_STARTS:,}; got {starts}.")
     runner = Runner(jobs, cluster, Path(checkpoint) if checkpoint else None)
+    question = ask(method, formula, by, correlated, sweeps, people is not None)
+    table, findings = with_covariates(table, people, question.columns(people is not None))
     suited = {label: model.for_data(table) for label, model in labelled(models).items()}
     problems = {label: Problem(model, model.bind(table, design), seed) for label, model in suited.items()}
-    parts = []
+    question.check([problem.space.names for problem in problems.values()])
+    parts: list[Estimates] = []
+    posteriors: list[Posterior] = []
     for label, problem in problems.items():
         problem.prepare()
-        divided = _levels(problem, by, alike=method == "hierarchical")
+        divided = list(_levels(problem, by))
         levels = [Estimates(label, level, part, method, starts, runner) for level, part in divided]
-        if not any(succeeded(part.optima).any() for part in levels):
+        if method == "hierarchical" and problem.space.size:
+            levels = _pooled(label, problem, divided, question, starts, runner)
+            posteriors += dict.fromkeys(part.posterior for part in levels if isinstance(part, Members))
+        fitted = [succeeded(part.optima).any() for part in levels]
+        if not any(fitted):
             raise InputError(f"{label} could be fitted to no one: {levels[0].optima[0]}.")
         parts += levels
     if method != "hierarchical":
@@ -200,8 +263,37 @@ def fit_models(
         for part, other in permutations(smallest_first, 2):
             if part.level == other.level:
                 part.outdo(other)
-    settings = {"method": method, **({"by": by} if by else {}), "starts": starts or "as needed", "seed": seed}
-    return Fit(parts, settings, {label: problem.scorer for label, problem in problems.items()})
+    settings = {"method": method, **question.settings, "starts": starts or "as needed", "seed": seed}
+    scorers = {label: problem.scorer for label, problem in problems.items()}
+    fit = Fit(parts, settings, scorers, posteriors, findings)
+    for sentence in fit.population.unconverged if posteriors else ():
+        warnings.warn(sentence, ConvergenceWarning, stacklevel=3)
+    return fit
+
+
+def _pooled(
+    label: str,
+    problem: Problem,
+    divided: Sequence[tuple[dict[str, str], Problem]],
+    question: Question,
+    starts: int | None,
+    runner: Runner,
+) -> list[Estimates]:
+    """Each level's part of a hierarchical fit. Levels that share people are fitted together."""
+
+    def posterior(whole: Problem, levels: Sequence[dict[str, str]]) -> Posterior:
+        rows = {"".join(level.values()): _rows_of(whole.scorer.table, level) for level in levels}
+        return Posterior(label, whole, rows, question, starts, runner)
+
+    if len(divided) > 1 and sum(len(part) for _, part in divided) > np.count_nonzero(problem.trials):
+        joint = posterior(problem, [level for level, _ in divided])
+        return [Members(joint, level, part) for level, part in divided]
+    return [
+        Members(posterior(part, [level]), level, part)
+        if part.space.size
+        else Estimates(label, level, part, "hierarchical", starts, runner)
+        for level, part in divided
+    ]
 
 
 def record_with_notes(scorers: Iterable[Scorer], notes: Iterable[str]) -> Record:
@@ -235,10 +327,17 @@ def level_of_rows(table: pd.DataFrame, by: str) -> pd.Series:
     return table[by].astype(str).fillna("")
 
 
-def _levels(problem: Problem, by: str | None, alike: bool) -> Iterator[tuple[dict[str, str], Problem]]:
+def _rows_of(table: pd.DataFrame, level: Mapping[str, str]) -> np.ndarray:
+    rows = np.ones(len(table), dtype=bool)
+    for by, value in level.items():
+        rows &= (level_of_rows(table, by) == value).to_numpy()
+    return rows
+
+
+def _levels(problem: Problem, by: str | None) -> Iterator[tuple[dict[str, str], Problem]]:
     """The problem of each value of a column: the people who have it, scored on the rows that have it.
 
-    A level fits only the parameters that can matter to its rows, unless all must be `alike`.
+    A level fits only the parameters that can matter to its rows.
     """
     if by is None:
         yield {}, problem
@@ -256,7 +355,7 @@ def _levels(problem: Problem, by: str | None, alike: bool) -> Iterator[tuple[dic
         raise InputError(f"The column {by!r} has {len(levels):,} values; a fit takes 1 to {MAX_LEVELS}.")
     for level in sorted(levels, key=int) if all(map(str.isdecimal, levels)) else levels:
         rows = (column == level).to_numpy()
-        part = replace(problem, counted=rows, inert=None if alike else problem.scorer.inert_in(rows))
+        part = replace(problem, counted=rows, inert=problem.scorer.inert_in(rows))
         yield {by: level}, part.select(np.flatnonzero(part.trials))
 
 

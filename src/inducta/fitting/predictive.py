@@ -12,7 +12,7 @@ from inducta.errors import UnknownScheduleError
 from inducta.fitting.averages import over_people, within_people
 from inducta.fitting.estimates import Estimates
 from inducta.fitting.model import Scorer
-from inducta.fitting.runner import succeeded
+from inducta.fitting.sampling import DRAWS
 from inducta.fitting.space import generator
 from inducta.parallel import spread
 
@@ -80,13 +80,12 @@ def predictive_checks(parts: Sequence[Estimates]) -> Checks:
 
 def _replicates(part: Estimates) -> list[Means]:
     """The statistics of experiments that are simulated from those people whose fits succeeded."""
-    people = np.flatnonzero(succeeded(part.posteriors))
-    if not len(people):
+    if not (twins := part.twins(np.arange(REPLICATES) * (DRAWS // REPLICATES))):
         return []
-    values = part.space.values(part.draws[people, :: part.draws.shape[1] // REPLICATES][:, :REPLICATES])
+    fitted, values = twins
     seeds = generator(part.problem.seed, "replicates").integers(2**31, size=REPLICATES).tolist()
     items = list(zip(values.swapaxes(0, 1), seeds, strict=True))
-    work = partial(_replicate, part.problem.scorer, part.problem.select(people).scorer, part.level)
+    work = partial(_replicate, part.problem.scorer, fitted, part.level)
     return list(spread(work, items, jobs=part.runner.jobs, label=f"Simulating {part.label}"))
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from inducta.fitting.model import Model, Scorer
-from inducta.fitting.space import GroupPrior, Prior, Space, generator
+from inducta.fitting.space import BetaPrior, Space, generator
 
 Result = dict[str, np.ndarray]  # what one stage of the work finds for one person
 
@@ -21,8 +22,6 @@ class Problem:
     ----------
     counted
         The rows that the fit may use, if not all.
-    learned
-        The group prior of a hierarchical fit, which takes the place of the model's own.
     inert
         The parameters that cannot matter to the `counted` rows, if they are not just the scorer's own.
     """
@@ -31,7 +30,6 @@ class Problem:
     scorer: Scorer
     seed: int
     counted: np.ndarray | None = None
-    learned: GroupPrior | None = None
     inert: frozenset[str] | None = None
 
     def __len__(self) -> int:
@@ -42,8 +40,8 @@ class Problem:
         return Space(self.model, self.scorer.inert if self.inert is None else self.inert)
 
     @property
-    def prior(self) -> Prior:
-        return self.learned or self.space.prior
+    def prior(self) -> BetaPrior:
+        return self.space.prior
 
     @cached_property
     def used(self) -> np.ndarray:
@@ -64,16 +62,19 @@ class Problem:
 
     def log_likelihood(self, people: np.ndarray, unit: np.ndarray) -> np.ndarray:
         """Scores of shape (people, k) for points of shape (people, k, free parameters); never NaN."""
-        count, each, _ = unit.shape
-        values = self.space.values(unit).reshape(count * each, -1)
-        scores = self.scorer.log_likelihood(np.repeat(people, each), values, self.counted)
+        return self.scores(people, self.space.values(unit))
+
+    def scores(self, people: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The same, given all that the scorer takes at each point."""
+        count, each, width = values.shape
+        scores = self.scorer.log_likelihood(np.repeat(people, each), values.reshape(-1, width), self.counted)
         return np.where(scores < np.inf, scores, -np.inf).reshape(count, each)
 
     def prepare(self) -> None:
         """Score no one, so that a model is compiled, or found faulty, once and not for each person."""
         self.scorer.log_likelihood(np.empty(0, dtype=int), np.empty((0, len(self.model.parameters))))
 
-    def select(self, people: np.ndarray) -> Problem:
+    def select(self, people: np.ndarray) -> Self:
         """The problem of these people alone, given in ascending order."""
         if len(people) == len(self):
             return self

@@ -13,6 +13,7 @@ from inducta.errors import listing
 from inducta.files import PathLike, replacing_in
 from inducta.fitting import plots, stored
 from inducta.fitting.comparison import compare_scores, judged_by, verdict
+from inducta.fitting.population.report import population_sections
 from inducta.fitting.predictive_report import check_sections
 from inducta.fitting.recovery import RECOVERED, Recovery
 from inducta.fitting.validation import FOLDS
@@ -35,9 +36,9 @@ def write_fit(fit: Fit, folder: PathLike) -> Path:
     report = fit.report()
     with replacing_in(folder, report.title) as scratch:
         for model in fit.models:
-            if draws := fit.posterior(model):
+            if (draws := fit.inference_data(model))["posterior"].data_vars:
                 # It is made in memory, because HDF5 crashes on a full disk.
-                data = draws.to_netcdf(group="posterior", engine="h5netcdf")
+                data = draws.to_netcdf(engine="h5netcdf")
                 (scratch / f"posterior-{file_stem(model)}.nc").write_bytes(data)
         (scratch / stored.FILE).write_text(fit.about.to_json(), encoding="utf-8")
         report.write(scratch)
@@ -51,19 +52,17 @@ def fit_report(fit: Fit) -> Report:
         section = report.section("Cautions")
         for remark in remarks:
             section.warning(remark)
+    if fit.posteriors:
+        report.sections += population_sections(fit.population, by)
     report.sections.append(comparison_section(fit.scores, fit.comparison, by))
     report.sections += check_sections(fit.checks)
     for model in fit.models:
         if len(intervals := fit.intervals[fit.intervals["model"] == model].dropna(subset="estimate")):
             report.sections.append(_parameter_section(model, intervals, by))
-    if any(part.group for part in fit.parts):
-        section = report.section("Groups")
-        section.table("", fit.groups[fit.groups["statistic"] == "mean"], "Group means, with 95% intervals.")
-        section.table("groups", fit.groups, show=False)
-        if not fit.contrasts.empty:
-            section.table("contrasts", fit.contrasts, "Differences between the means, a minus b.")
     section = report.section("Each participant")
     section.table("fits", fit.table)
+    if len(fit.conditions):
+        section.table("conditions", fit.conditions, show=False)
     section.table("scores", fit.scores, show=False)
     section.table("intervals", fit.intervals, show=False)
     if fit.record != Record():
@@ -83,7 +82,8 @@ def cautions(fit: Fit) -> list[str]:
     fitted = fit.table["model"]
     if by := fit.settings.get("by"):
         fitted = fitted + f", {by} " + fit.table[by]
-    found = []
+    found = [finding.text for finding in fit.findings]
+    found += fit.population.unconverged if fit.posteriors else []
     for (model, cause), people in fit.table["participant"].groupby([fitted, causes], sort=False):
         if cause != "ok":
             listed = ", ".join(people.iloc[:10]) + (

@@ -49,14 +49,10 @@ class Runner:
         """Apply `work` to the `wanted` people and their rows of `guesses`, a batch at a time."""
         outcomes: list[Outcome] = ["no trials to score"] * len(problem)
         waiting = np.flatnonzero((problem.trials > 0) & (True if wanted is None else wanted))
-        files: dict[int, Path] = {}
-        if self.checkpoint:
-            files = {i: self.checkpoint / f"{_key(work, problem, guesses, i)}.npz" for i in waiting.tolist()}
-            saved = [person for person, file in files.items() if file.is_file()]
-            for person in saved:
-                with np.load(files[person]) as arrays:
-                    outcomes[person] = dict(arrays)
-            waiting = np.setdiff1d(waiting, saved)
+        keys = {i: _key(work, problem, guesses, i) for i in waiting.tolist()} if self.checkpoint else {}
+        for person, key in keys.items():
+            if (saved := self.load(key)) is not None:
+                outcomes[person], waiting = saved, waiting[waiting != person]
         if not len(waiting):
             return outcomes
         size = SAVED_BATCH if self.checkpoint or self.cluster else BATCH
@@ -67,11 +63,22 @@ class Runner:
         for batch, results in zip(batches, done, strict=True):
             for person, outcome in zip(batch, results, strict=True):
                 outcomes[person] = outcome
-                if files and not isinstance(outcome, str):
-                    packed = BytesIO()
-                    np.savez(packed, allow_pickle=False, **outcome)
-                    save_checkpoint(files[person], packed.getvalue())
+                if keys and not isinstance(outcome, str):
+                    self.save(keys[person], outcome)
         return outcomes
+
+    def load(self, key: str) -> Result | None:
+        """What was saved under a key, which is a SHA-256 sum."""
+        if not (self.checkpoint and (file := self.checkpoint / f"{key}.npz").is_file()):
+            return None
+        with np.load(file) as arrays:
+            return dict(arrays)
+
+    def save(self, key: str, result: Result) -> None:
+        if self.checkpoint:
+            packed = BytesIO()
+            np.savez(packed, allow_pickle=False, **result)
+            save_checkpoint(self.checkpoint / f"{key}.npz", packed.getvalue())
 
 
 def gather(outcomes: list[Outcome], name: str, shape: tuple[int, ...] = ()) -> np.ndarray:
@@ -99,22 +106,29 @@ def _attempt(work: Work, item: tuple[Problem, np.ndarray | None]) -> list[Outcom
 
 
 def _key(work: partial[list[Result]], problem: Problem, guesses: np.ndarray | None, person: int) -> str:
-    """A digest of all that a person's result depends on.
+    """A digest of all that a person's result depends on."""
+    digest = sha256(repr((work.func.__name__, work.keywords, signature(problem, person))).encode())
+    digest.update(b"" if guesses is None else guesses[person].tobytes())
+    return digest.hexdigest()
+
+
+def signature(problem: Problem, person: int) -> str:
+    """A digest of the model and one person's data.
 
     The model's code and design enter through its scores at fixed random points, so that an edited
     learner or task file is noticed like any other change.
     """
     model, rows = problem.model, problem.rows(person)
-    settings = FORMAT, __version__, work.func.__name__, work.keywords, problem.seed, problem.space.names
+    settings = FORMAT, __version__, problem.seed, problem.space.names
     digest = sha256(repr((settings, model.name, model.parameters, model.limits)).encode())
     points = generator(0, "probes").random((1, PROBES, problem.space.size))
     try:
         scores = problem.log_likelihood(np.array([person]), points)
     except Exception:  # the work itself will meet the failure, and report it
         scores = np.empty(0)
-    arrays = [scores, problem.used[rows], *vars(problem.prior).values()]
+    arrays = [scores, problem.used[rows]]
     own = problem.scorer.table.iloc[rows].drop(columns=KEY_COLUMN, errors="ignore")
     arrays.append(pd.util.hash_pandas_object(own, index=False).to_numpy())
-    for array in arrays if guesses is None else [*arrays, guesses[person]]:
+    for array in arrays:
         digest.update(array.tobytes())
     return digest.hexdigest()

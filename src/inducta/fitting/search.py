@@ -161,7 +161,7 @@ class _Search:
         """Each person's optimum in a nested model, from which this one can only do better."""
         model = self.problem.model
         nested = model.fix(**{name: value for name, value in limit.items() if name in self.space.names})
-        search = _Search(replace(self.problem, model=replace(nested, limits={}), learned=None), "likelihood")
+        search = _Search(replace(self.problem, model=replace(nested, limits={})), "likelihood")
         if search.space.size:
             search.explore(None, 1)
         return self.space.unit(search.space.values(search.best))[:, None]

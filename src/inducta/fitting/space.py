@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import betaincinv, betaln, ndtr, ndtri
 
 from inducta.fitting.model import Model
+from inducta.fitting.parameters import Parameter
 
 EDGE = 1e-12  # how near a bound a density is evaluated
 
@@ -27,24 +28,25 @@ def probit(unit: np.ndarray) -> np.ndarray:
 class Space:
     """A model's free parameters, each scaled to [0, 1]. A whole number owns an equal slice of it."""
 
-    def __init__(self, model: Model, inert: Collection[str] = ()) -> None:
-        self.columns = [i for i, p in enumerate(model.parameters) if p.free and p.name not in inert]
-        free = [model.parameters[column] for column in self.columns]
+    def __init__(self, model: Model | Sequence[Parameter], inert: Collection[str] = ()) -> None:
+        parameters = model.parameters if isinstance(model, Model) else model
+        self.columns = [i for i, p in enumerate(parameters) if p.free and p.name not in inert]
+        free = [parameters[column] for column in self.columns]
         self.names = [p.name for p in free]
         self.size = len(free)
-        self.defaults = model.defaults
+        self.defaults = np.array([p.default for p in parameters], dtype=float)
         self.integer = np.array([p.integer for p in free], dtype=bool)
         self.lower = np.array([np.ceil(p.lower) if p.integer else p.lower for p in free], dtype=float)
         self.upper = np.array([np.floor(p.upper) if p.integer else p.upper for p in free], dtype=float)
         self.width = self.upper - self.lower + self.integer
         self.prior = BetaPrior(*np.array([p.prior for p in free], dtype=float).reshape(-1, 2).T)
 
-    def natural(self, unit: np.ndarray) -> np.ndarray:
-        """The free parameters' values at points of the cube."""
-        values = self.lower + unit * self.width
+    def natural(self, unit: np.ndarray, which: int | slice = slice(None)) -> np.ndarray:
+        """The free parameters' values at points of the cube; or those of one, given points of its own."""
+        values = self.lower[which] + unit * self.width[which]
         if self.integer.any():
-            values = np.where(self.integer, np.floor(values), values)
-        return np.minimum(values, self.upper)
+            values = np.where(self.integer[which], np.floor(values), values)
+        return np.minimum(values, self.upper[which])
 
     def values(self, unit: np.ndarray) -> np.ndarray:
         """Every parameter's value at points of the cube, as a scorer takes them."""
@@ -82,24 +84,7 @@ class BetaPrior:
         return self.log_density(ndtr(x)) + log_normal(x, 0.0, 1.0)
 
 
-@dataclass(frozen=True)
-class GroupPrior:
-    """A prior learned from a group: independent normal distributions of x = Φ⁻¹(unit)."""
-
-    mean: np.ndarray
-    sd: np.ndarray
-
-    def quantile(self, probability: np.ndarray) -> np.ndarray:
-        return ndtr(self.mean + self.sd * probit(probability))
-
-    def log_probit_density(self, x: np.ndarray) -> np.ndarray:
-        return log_normal(x, self.mean, self.sd)
-
-
-Prior = BetaPrior | GroupPrior
-
-
-def probit_moments(prior: Prior, size: int) -> tuple[np.ndarray, np.ndarray]:
+def probit_moments(prior: BetaPrior, size: int) -> tuple[np.ndarray, np.ndarray]:
     """The mean and standard deviation of each of `size` parameters under a prior, on the probit scale."""
     x = probit(prior.quantile(evenly(size)))
     return x.mean(axis=0), x.std(axis=0)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import pandas as pd
+
 from inducta.files import PathLike
 from inducta.fitting.fit import Fit, fit_models
 from inducta.workflow.models import Data, Models, get_data, get_models
@@ -17,6 +19,10 @@ def fit(
     *,
     task: Any = None,
     by: str | None = None,
+    people: PathLike | pd.DataFrame | None = None,
+    formula: str | Iterable[str] | None = None,
+    correlated: bool = False,
+    sweeps: int | None = None,
     fixed: Mapping[str, float] | None = None,
     free: Iterable[str] = (),
     starts: int | None = None,
@@ -36,11 +42,21 @@ def fit(
         A table or its files.
     method
         "ml" for maximum likelihood, "map" for the posterior mode under each model's prior, or
-        "hierarchical" for the mode under a prior learned from the group.
+        "hierarchical" for the posterior median in a joint model of the group and its people.
     task
         The learners' task or its file. By default it is worked out from the data.
     by
-        A column of groups or conditions. Each gets parameters, and a group prior, of its own.
+        A column of groups or conditions. Each gets parameters, and a group prior, of its own. A
+        hierarchical fit is paired, and gives reliabilities, if the column varies within people.
+    people
+        A table with a row for each participant, or its file, whose columns `formula` and `by` may name.
+    formula
+        One or several, such as "alpha ~ age + group * drug", for a hierarchical fit.
+    correlated
+        Whether a hierarchical fit estimates the correlations between parameters.
+    sweeps
+        The most that a hierarchical fit's sampler may take; 100,000 by default. It stops once it has
+        converged.
     fixed, free
         Parameters to hold at values, and to estimate, as NAME or MODEL.NAME.
     starts
@@ -66,6 +82,10 @@ def fit(
         design,
         method=method,
         by=by,
+        people=people,
+        formula=formula,
+        correlated=correlated,
+        sweeps=sweeps,
         starts=starts,
         seed=seed,
         jobs=jobs,

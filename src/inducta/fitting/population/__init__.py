@@ -1,0 +1,1 @@
+"""Questions about people: the hierarchical model, its exact sampler, and what its draws say."""

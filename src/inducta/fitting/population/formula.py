@@ -1,0 +1,80 @@
+"""Formulas such as ``alpha ~ age + group * drug``, and the columns that they make of a table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from inducta.errors import InputError
+
+EXAMPLE = "'alpha ~ age + drug'"
+MAX_COLUMNS = 50
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Terms that some parameters depend on; with no `parameters`, all of them do."""
+
+    text: str
+    parameters: tuple[str, ...]
+    terms: str
+    variables: tuple[str, ...]
+
+    def applies_to(self, parameter: str) -> bool:
+        return parameter in self.parameters or not self.parameters
+
+
+def parse(texts: str | Iterable[str] | None) -> list[Formula]:
+    return [_parse(text) for text in ([texts] if isinstance(texts, str) else texts or ())]
+
+
+def _parse(text: str) -> Formula:
+    import formulaic
+
+    left, tilde, terms = text.partition("~")
+    if not tilde or "~" in terms:
+        raise InputError(f"The formula {text!r} needs one ~, as in {EXAMPLE}.")
+    if "|" in terms:
+        raise InputError(
+            f"Leave the part with | out of {text!r}: everyone has an intercept of their own, and a slope for "
+            "each term that varies within people."
+        )
+    try:
+        parsed = formulaic.Formula(terms)
+        variables = tuple(sorted(map(str, parsed.required_variables)))
+    except (formulaic.errors.FormulaicError, SyntaxError) as error:
+        raise InputError(f"The formula {text!r} cannot be read: {_first_line(error)}") from None
+    if "1" not in map(str, parsed):
+        raise InputError(f"The formula {text!r} must keep its intercept: leave out the 0 or the -1.")
+    return Formula(text, tuple(re.findall(r"[^\s+,]+", left)), terms, variables)
+
+
+def columns(formulas: list[Formula], table: pd.DataFrame) -> pd.DataFrame:
+    """The numbers that the formulas' terms take in each row, main effects first and without the intercept."""
+    if not formulas:
+        return pd.DataFrame(index=table.index)
+    import formulaic
+
+    texts = " and ".join(repr(formula.text) for formula in formulas)
+    try:
+        with np.errstate(all="ignore"):
+            terms = " + ".join(f"({formula.terms})" for formula in formulas)
+            matrix = formulaic.model_matrix(
+                terms, table.reset_index(drop=True), context={}, na_action="ignore"
+            )
+    except Exception as error:  # a term is the user's Python, which can raise anything
+        raise InputError(f"The formula {texts} cannot be worked out: {_first_line(error)}") from None
+    found = pd.DataFrame(matrix, dtype=float).drop(columns="Intercept")
+    if found.shape[1] > MAX_COLUMNS:
+        raise InputError(f"The formula {texts} has {found.shape[1]} effects; a fit takes {MAX_COLUMNS}.")
+    if len(wrong := found.columns[~np.isfinite(found).all()]):
+        raise InputError(f"The term {wrong[0]} of {texts} is not a finite number for everyone.")
+    return found
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).splitlines()[0]
