@@ -230,3 +230,12 @@ def test_blocks_that_take_turns_and_count_on(write):
         ["A", 7],
         ["B", 7],
     ]
+
+
+def test_a_table_that_is_read_again_keeps_its_people_and_blocks(write, tmp_path):
+    for run in (1, 2):
+        write(f"trial,{HEAD} / {series('')}", f"sub-01_run-{run}_events.tsv")
+    trials = read_trials(tmp_path)
+    again = as_trials(trials[::-1], where={"trial!": 1})
+    assert (set(again["block"]), list(again.index)) == ({1}, list(trials.index[trials["trial"] > 1]))
+    assert record_of(again).roles == record_of(trials).roles

@@ -126,11 +126,8 @@ def settle_feedback(
         findings.assumed("scores", text, by_key.sum())
 
     outcome = np.where(answered, np.where(rewarded, responses.outcome, shown), np.nan)
-    if (
-        rewarded.any()
-        and (mixed := answered & ~rewarded).any()
-        and not np.isin(outcome[outcome == outcome], (0, 1)).all()
-    ):
+    mixed = answered & ~rewarded
+    if rewarded.any() and mixed.any() and not (np.isin(outcome, (0, 1)) | np.isnan(outcome)).all():
         raise question(
             place(trials, mixed),
             "This file has no outcomes, and others have. Read them apart, or give --column outcome=none.",
@@ -146,11 +143,9 @@ def settle_feedback(
         )
     if "forgone" in trials:
         trials["forgone"] = trials["forgone"].where(answered)
+    trials["correct"] = labels.integers(pd.Series(full, trials.index))
     if "outcome" in trials and np.isnan(full).all():
-        if "correct" in trials:
-            del trials["correct"]
-    else:
-        trials["correct"] = labels.integers(pd.Series(full, trials.index))
+        del trials["correct"]
 
 
 def check_range(trials: pd.DataFrame, given: Sequence[float] | None) -> tuple[float, float] | None:

@@ -58,7 +58,8 @@ def gather(source: TrialSource, request: Request, encoding: str | None) -> pd.Da
     _check_alike(trials, request)
     if isinstance(source, pd.DataFrame):
         _restore_origins(trials, source)
-        request.rewarded = set(trials["source_file"].cat.categories)
+        request.rewarded = names = set(trials["source_file"].cat.categories)
+        request.nameless = names if request.nameless else set()
     return trials
 
 

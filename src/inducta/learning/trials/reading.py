@@ -1,6 +1,6 @@
 """From files or a frame to a trial table, step by step."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -91,40 +91,25 @@ def read_trials(
     frame = source if isinstance(source, pd.DataFrame) else None
     earlier = Record() if frame is None else stored_record(frame)
     design = load_task(task) if task else None if frame is None else attached_task(frame)
-    order = order or earlier.options.get("order")
     if order not in (None, *ORDERS):
         raise unknown("order", order, ORDERS)
     codes = [plain(text).lower() for text in listed(missing)]
     request = Request(check_roles(columns or {}), conditions(where), codes, _labels_of(design))
+    again = frame is not None and not request.columns and is_trial_table(frame)
+    if frame is not None and again:  # Who, order and blocks are known; only the cells are read again.
+        source = frame = arranged(frame)
 
     trials = gather(source, request, encoding)
     _tidy_labels(trials, design, request)
-    trials = _arrange(trials, order, request)
+    if not again:
+        trials = _arrange(trials, order or earlier.options.get("order"), request)
     trials, strays = settle(trials, design.responses if design else (), request, min_rt)
     report_roles(request)
-    if "q_init" in trials:
-        request.findings.assumed(
-            "roles", "HDDM's q_init is not used: values start at the learner's `initial`."
-        )
 
-    options: dict[str, Any] = {
-        "columns": request.columns,
-        "where": request.where,
-        "missing": codes,
-        "min_rt": min_rt,
-    }
-    options |= {"order": order, "encoding": encoding}
-    joined = stimuli.joined_features(trials)
-    record = replace(
-        earlier,
-        files=tuple(map(str, trials["source_file"].unique())),
-        roles={role: tuple(request.roles[role]) for role in _roles_in(request.roles)},
-        people=summarise(trials, pd.concat([earlier.people, strays])),
-        options={**earlier.options, **{name: value for name, value in options.items() if value}},
-        features=earlier.features if joined is None else joined,
-    ).finding(request.findings)
-    record = _described(record, trials, features, outcome_range or earlier.outcome_range, encoding)
-
+    record = _record(trials, request, earlier, strays, min_rt=min_rt, order=order, encoding=encoding)
+    if again:
+        record = replace(record, roles=earlier.roles)
+    record = _described(record, trials, features, outcome_range, encoding)
     index = pd.RangeIndex(len(trials)) if frame is None else frame.index[trials[POSITION]]
     trials = trials[[*_roles_in(trials.columns), *_extras(trials), *_SOURCE]].set_axis(index)
     attach_record(trials, record)
@@ -136,24 +121,18 @@ def as_trials(trials: TrialSource, task: TaskLike | None = None, **options: Any)
 
     A table that is in order already is returned as it is. `options` are those of `read_trials`.
     """
+    features, outcome_range = options.pop("features", None), options.pop("outcome_range", None)
     options = {name: value for name, value in options.items() if value is not None}
-    if (
-        isinstance(trials, pd.DataFrame)
-        and options.keys() <= {"features", "outcome_range"}
-        and is_trial_table(trials)
-    ):
+    if isinstance(trials, pd.DataFrame) and not options and is_trial_table(trials):
         table = arranged(trials)
-        if options:
-            record = _described(
-                stored_record(table), table, options.get("features"), options.get("outcome_range")
-            )
-            table = attach_record(table.copy(deep=False), record)
-        return table
-    table = read_trials(trials, task=task, **options)
+        if features is None and outcome_range is None:
+            return table
+        record = _described(stored_record(table), table, features, outcome_range)
+        return attach_record(table.copy(deep=False), record)
+    table = read_trials(trials, task=task, features=features, outcome_range=outcome_range, **options)
     if not table["response"].count():
-        raise InputError(
-            f"{table['source_file'].iloc[0]}: No trial has a response. Try --column response=NAME."
-        )
+        name = table["source_file"].iloc[0]
+        raise InputError(f"{name}: No trial has a response. Try --column response=NAME.")
     return table
 
 
@@ -161,7 +140,7 @@ def _labels_of(task: Task | None) -> set[str]:
     return {*task.stimuli, *task.responses, *task.groups, *task.mappings} if task else set()
 
 
-def _roles_in(names: Any) -> list[str]:
+def _roles_in(names: Collection[str]) -> list[str]:
     """The roles among these names, in the order of the trial table."""
     roles = [role for role in ROLES if not is_option(role)]
     place = roles.index("response")
@@ -169,11 +148,8 @@ def _roles_in(names: Any) -> list[str]:
 
 
 def _extras(trials: pd.DataFrame) -> list[str]:
-    return [
-        name
-        for name in trials.columns
-        if not (name in (*ROLES, *_SOURCE) or is_option(name) or name[:1] == " ")
-    ]
+    known = {*ROLES, *_SOURCE, *options_in(trials.columns)}
+    return [name for name in trials.columns if name not in known and not name.startswith(" ")]
 
 
 def _tidy_labels(trials: pd.DataFrame, task: Task | None, request: Request) -> None:
@@ -221,6 +197,22 @@ def _find_stimulus(trials: pd.DataFrame, find: Callable[[pd.DataFrame], list[str
         request.roles["stimulus"] = {"+".join(names): None}
 
 
+def _record(
+    trials: pd.DataFrame, request: Request, earlier: Record, strays: pd.DataFrame, **options: Any
+) -> Record:
+    """The record of this reading, added to that of an earlier one if a frame was read again."""
+    options = {"columns": request.columns, "where": request.where, "missing": request.missing, **options}
+    joined = stimuli.joined_features(trials)
+    return replace(
+        earlier,
+        files=tuple(map(str, trials["source_file"].unique())),
+        roles={role: tuple(request.roles[role]) for role in _roles_in(request.roles)},
+        people=summarise(trials, pd.concat([earlier.people, strays])),
+        options={**earlier.options, **{name: value for name, value in options.items() if value}},
+        features=earlier.features if joined is None else joined,
+    ).finding(request.findings)
+
+
 def _described(
     record: Record,
     trials: pd.DataFrame,
@@ -231,8 +223,7 @@ def _described(
     """The record with what the user says of features and outcomes, once it is seen to suit the trials."""
     if features is not None:
         record = replace(record, features=stimuli.read_features(features, trials, encoding))
-    if outcome_range is not None or "outcome" in trials:
-        record = replace(
-            record, outcome_range=feedback.check_range(trials, outcome_range or record.outcome_range)
-        )
+    limits = record.outcome_range if outcome_range is None else outcome_range
+    if limits is not None or "outcome" in trials:
+        record = replace(record, outcome_range=feedback.check_range(trials, limits))
     return record

@@ -11,6 +11,7 @@ from inducta.learning.trials.codes import changes, codes_of, different
 from inducta.learning.trials.findings import question
 from inducta.tables import MISSING, Table, fold
 from inducta.tables.cells import distinct, plain
+from inducta.tables.header import bare
 from inducta.tables.numbers import parse
 
 #: Each role, in the order of the trial table, and the other names that its column is known by, best first.
@@ -91,7 +92,6 @@ def check_roles(columns: Mapping[str, object]) -> dict[str, str]:
     return checked
 
 
-@lru_cache(4096)
 def _role_named(name: str) -> str | None:
     if number := re.fullmatch(r"option([1-9]\d*)", fold(name)):
         return f"option_{number[1]}"
@@ -114,7 +114,7 @@ def assign(table: Table, chosen: Mapping[str, str], facts: Collection[str]) -> d
 
     taken = {columns[0] for columns in found.values() if len(columns) == 1}
     for role, names in _usual_names(table, found).items():
-        if role not in chosen and (column := _best(table, role, names, taken)):
+        if names and role not in chosen and (column := _best(table, role, names, taken)):
             found[role] = (column,)
             taken.add(column)
     if not {"state", "response_2"} <= found.keys():
@@ -141,8 +141,7 @@ def _require(table: Table, found: Collection[str], lacking: dict[str, str]) -> N
 
 
 def _usual_names(table: Table, found: Mapping[str, tuple[str, ...]]) -> dict[str, list[str]]:
-    usual = {role: [role, *others] for role, others in ROLES.items()}
-    usual |= {role: [name] for name in table.columns if is_option(role := _role_named(name) or "")}
+    usual = {role: list(names) for role, names in _names_among(tuple(table.columns)).items()}
     keys = (
         found["response"][0] if "response" in found else None if table.find("response") else _component(table)
     )
@@ -155,8 +154,18 @@ def _usual_names(table: Table, found: Mapping[str, tuple[str, ...]]) -> dict[str
     if "ended_on" in table.columns:  # lab.js
         usual["rt"].append("duration")
     if table.encoding and not table.separator:  # In OSWeb's JSON this only counterbalances.
-        usual["participant"].remove("subject_nr")
+        usual["participant"] = [name for name in usual["participant"] if name != "subject_nr"]
     return usual
+
+
+@lru_cache(16)
+def _names_among(columns: tuple[str, ...]) -> dict[str, list[str]]:
+    """The names of each role that these columns may go by. A study's files mostly have the same columns."""
+    present = {*map(fold, columns), *map(bare, columns)}
+    names = {
+        role: [name for name in (role, *others) if fold(name) in present] for role, others in ROLES.items()
+    }
+    return names | {role: [name] for name in columns if is_option(role := _role_named(name) or "")}
 
 
 def _component(table: Table) -> str | None:

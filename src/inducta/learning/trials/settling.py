@@ -25,6 +25,8 @@ def settle(
         if not feedback.check_outcome_column(trials, name, score, findings):
             trials = trials.rename(columns={"outcome": name})
             del request.roles["outcome"]
+    if "q_init" in trials:
+        findings.assumed("roles", "HDDM's q_init is not used: values start at the learner's `initial`.")
     if "response_2" in request.roles and "response_2" in trials:
         _settle_second_stage(trials, request)
 
