@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from fitting.gauges import GAUGE, GAUGES, readings
+from scipy import stats
 from scipy.special import ndtr
 
 import inducta
@@ -14,6 +15,7 @@ from inducta.fitting.population.formula import parse
 from inducta.fitting.population.layout import lay_out
 from inducta.fitting.problem import Problem
 from inducta.fitting.reports import cautions
+from inducta.workflow.fitted import read_fitted
 
 RANDOM = np.random.default_rng(0)
 TRAITS = RANDOM.normal(0, 0.8, (16, 1))
@@ -58,6 +60,9 @@ def test_effects_are_written_with_what_arviz_needs_and_strangers_are_named(tmp_p
     assert (tmp_path / "out/effects.svg").is_file()
     conditions = pd.read_csv(tmp_path / "out/conditions.csv").pivot(index="participant", columns="drug")["a"]
     assert (conditions["on"] > conditions["off"]).all()
+    scorer, values = read_fitted(tmp_path / "out", GAUGE).for_scorer(fit.scorers["gauge"])
+    scores = scorer.log_likelihood(np.arange(len(values)), values)
+    assert scores == pytest.approx(fit.table["log_likelihood"], abs=1e-3)
     loo = arviz.loo(arviz.from_netcdf(tmp_path / "out/posterior-gauge.nc"))
     assert loo.elpd_loo == pytest.approx(fit.scores["log_evidence"].sum(), abs=1.5)
     assert fit.scores["held_out"].between(-15, 3).all()
@@ -82,6 +87,21 @@ def test_parameters_can_be_correlated_and_a_fit_resumes_to_the_same_draws(tmp_pa
         inducta.fit(GAUGES, data, "hierarchical", **options)
     assert inducta.fit(GAUGES, data, "hierarchical", **options).posterior().equals(whole.posterior())
     assert calls[3] == calls[4]
+
+
+@pytest.mark.parametrize(
+    ("term", "standard_error", "freedom"),
+    [
+        ("group", (0.34 * 4 / 30) ** 0.5, 28),
+        ("condition", (2 * (0.3 * 0.25 + 0.09) / 30) ** 0.5, 29),
+        ("covariate", (0.34 / 29) ** 0.5, 28),
+    ],
+)
+def test_power_for_an_effect_is_that_of_the_t_test_where_readings_are_normal(term, standard_error, freedom):
+    effect = {"a": 2.4 * standard_error}
+    power = inducta.power(GAUGE, effect=effect, term=term, participants=30, pool=200, jobs=1).table.iloc[0]
+    expected = stats.nct.sf(stats.t.ppf(0.975, freedom), freedom, 2.4)
+    assert power["power"] == pytest.approx(expected, abs=2.5 * (power["upper"] - power["power"]))
 
 
 def test_only_terms_that_vary_within_people_get_slopes():

@@ -189,10 +189,21 @@ def power(
     participants: Annotated[
         list[int] | None, Option(metavar="N", help="A size to try; 4 to 100 by default. Repeatable.")
     ] = None,
+    effect: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=SIZE", help="A change in a parameter to find, on the probit scale. Repeatable."),
+    ] = None,
+    term: Annotated[
+        str | None,
+        Option(metavar="group|condition|covariate", help="What makes the change; group by default."),
+    ] = None,
+    reliability: Annotated[
+        float | None, Option(help="Correlation of people's true values between two conditions; 0.7.")
+    ] = None,
     target: Annotated[float, Option(help="The power wanted.")] = 0.8,
-    alpha: Annotated[float | None, Option(help="Significance level of a facilitation test; 0.05.")] = None,
+    alpha: Annotated[float | None, Option(help="Significance level of the test; 0.05.")] = None,
     spread: Annotated[
-        float | None, Option(help="How much one learner's people differ, as a share of the prior's SD; 0.5.")
+        float | None, Option(help="How much one model's people differ, as a share of the prior's SD; 0.5.")
     ] = None,
     pool: Annotated[int | None, Option(help="People to simulate from each model.")] = None,
     like: Like = None,
@@ -204,13 +215,16 @@ def power(
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
 ) -> None:
-    """How many participants it takes to show facilitation (one model) or to tell models apart."""
+    """How many participants it takes to find an effect, to show facilitation, or to tell models apart."""
     from inducta import workflow
 
     result = workflow.power(
         model,
         task=task,
         participants=participants or None,
+        effect=options.numbers("--effect", effect),
+        term=term,
+        reliability=reliability,
         target=target,
         alpha=alpha,
         spread=spread,

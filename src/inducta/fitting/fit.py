@@ -147,7 +147,12 @@ class Fit:
     @property
     def conditions(self) -> pd.DataFrame:
         """Each person's estimates in each condition, where a formula's terms vary within people."""
-        return _stack([posterior.conditions for posterior in self.posteriors] or [pd.DataFrame()])
+        tables = [posterior.conditions for posterior in self.posteriors if len(posterior.conditions)]
+        if not tables:
+            return pd.DataFrame()
+        keys = dict.fromkeys(key for table in tables for key in table.loc[:, :"model"].columns[:-1])
+        stacked = _stack(tables)
+        return stacked[[*keys, *stacked.columns.drop(list(keys))]]
 
     def posterior(self, model: str | None = None) -> xr.Dataset:
         """One model's posterior draws, with dimensions (chain, draw, participant), as ArviZ takes them."""

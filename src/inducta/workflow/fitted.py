@@ -39,6 +39,9 @@ class FittedValues(Generic[M]):
         What the fit took from its data, as reading options; see `Scorer.settings`.
     source
         Where the values come from, for messages.
+    conditions
+        If the fit had a formula whose terms vary within people: their columns, and the values in each
+        condition. `table` then has people's values at their average terms.
     """
 
     model: M
@@ -46,6 +49,7 @@ class FittedValues(Generic[M]):
     by: str | None
     settings: Mapping[str, Any]
     source: str
+    conditions: pd.DataFrame | None = None
 
     def of(self, participants: Sequence[str]) -> np.ndarray:
         """A row of all the parameters for each of these people, who must have one fit each."""
@@ -61,19 +65,22 @@ class FittedValues(Generic[M]):
         Where people have a fit for each condition, the scorer is one from `Scorer.by_condition`.
         """
         rows = self._rows_of(scorer.participants)
-        if not self.by or rows.index.is_unique:
+        if self.conditions is not None:
+            rows = self.conditions.set_index("participant")
+        elif not self.by or rows.index.is_unique:
             return scorer, self.of(scorer.participants)
-        if self.by not in scorer.table:
-            raise InputError(f"{self.source} was fitted by {self.by}, and these data have no such column.")
-        condition, levels = pd.factorize(level_of_rows(scorer.table, self.by))
+        keys = rows.columns.drop(self.model.names).tolist()
+        for key in (key for key in keys if key not in scorer.table):
+            raise InputError(f"{self.source} was fitted by {key}, and these data have no such column.")
+        condition, levels = pd.factorize(_conditions(scorer.table, keys))
         pairs = pd.MultiIndex.from_product([scorer.participants, levels])
-        values = rows.set_index(self.by, append=True)[self.model.names].reindex(pairs)
+        values = rows.set_index(_conditions(rows, keys), append=True)[self.model.names].reindex(pairs)
         person = np.repeat(np.arange(len(scorer.participants)), np.diff(scorer.offsets))
         needed = values.iloc[np.unique((person * len(levels) + condition)[scorer.scored])]
         if len(lacking := needed.index[needed.isna().any(axis=1)]):
             participant, level = lacking[0]
             raise InputError(
-                f"{self.source} has no values for participant {participant} in {self.by} {level}."
+                f"{self.source} has no values for participant {participant} in {', '.join(keys)} {level}."
             )
         # A condition in which someone made no response takes the values of another of theirs.
         values = values.fillna(values.groupby(level=0).transform("first"))
@@ -122,17 +129,45 @@ def read_fitted(like: Fitted, model: M, label: str | None = None) -> FittedValue
     found = pd.DataFrame({**keys, **values}, table.frame.index).dropna().reset_index(drop=True)
     if found.empty:
         raise table.error(None, f"No row has values for all the free parameters of {model.name}.")
-    return FittedValues(model, found, by, about(like).reused, table.name)
+    conditions = _in_conditions(like, table, list(stored.keys() - pinned), model)
+    return FittedValues(model, found, by, about(like).reused, table.name, conditions)
+
+
+def _conditions(table: pd.DataFrame, keys: Sequence[str]) -> pd.Series:
+    """Each row's values of these columns, as one label."""
+    first, *others = (level_of_rows(table, key).str.removesuffix(".0") for key in keys)
+    return first.str.cat([other.to_numpy() for other in others], sep=", ") if others else first
+
+
+def _in_conditions(like: Fitted, fits: Table, stored: Sequence[str], model: Model) -> pd.DataFrame | None:
+    """A fit's `conditions` for the model of `fits`: the terms that vary within people, and the parameters."""
+    if isinstance(like, pd.DataFrame) or not about(like).settings.get("formula"):
+        return None
+    source = like.conditions if isinstance(like, Fit) else _folder(like) / "conditions.csv"
+    if not (source.is_file() if isinstance(source, Path) else len(source)):
+        return None
+    table = read_table(source, ["participant", "model"])
+    table = replace(table, frame=table.frame[table.text("model") == fits.text("model").iloc[0]])
+    varying = table.frame.loc[:, "participant":"model"].groupby("participant").nunique().gt(1).any()
+    if not varying.any():
+        return None
+    values = {p.name: table.numbers(p.name) if p.name in stored else p.default for p in model.parameters}
+    return table.frame[["participant", *varying.index[varying]]].assign(**values)
+
+
+def _folder(source: PathLike) -> Path:
+    """A fit's own tables are taken to mean their folder."""
+    path = Path(source)
+    return path.parent if path.name in _FILES.values() and path.is_file() else path
 
 
 def about(source: Fitted) -> About:
-    """How a fit was made, as far as that is known. Its own tables are taken to mean their folder."""
+    """How a fit was made, as far as that is known."""
     if isinstance(source, Fit):
         return source.about
     if isinstance(source, pd.DataFrame):
         return About()
-    path = Path(source)
-    return read_about(path.parent if path.name in _FILES.values() and path.is_file() else path)
+    return read_about(_folder(source))
 
 
 def fitted_table(source: Fitted, which: str) -> Table:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError
@@ -12,14 +13,16 @@ from inducta.fitting.comparison import DECISIVE
 from inducta.fitting.fit import labelled
 from inducta.fitting.model import Model
 from inducta.fitting.people import SPREAD, describe_spread, spread_values, true_values
+from inducta.fitting.population.planning import RELIABILITY, Plan, parameter_effects
 from inducta.fitting.power import Power, checked_sizes, power_table, selection_effects
 from inducta.fitting.recovery import Recovery, recover_models
+from inducta.fitting.runner import Runner
 from inducta.learning.learner import Learner
 from inducta.learning.simulation import simulate_each
-from inducta.workflow.fitted import Fitted, about, read_fitted
+from inducta.workflow.fitted import Fitted, M, about, read_fitted
 from inducta.workflow.models import Data, Models, get_data, get_design, get_models
 
-FACILITATION_POOL, SELECTION_POOL = 2_000, 100
+EFFECT_POOL, FACILITATION_POOL, SELECTION_POOL = 500, 2_000, 100
 ALPHA = 0.05
 _LIKE_FIT = "People have the fitted values of the fit that was given."
 
@@ -95,6 +98,9 @@ def power(
     *,
     task: Any = None,
     participants: int | Sequence[int] | None = None,
+    effect: Mapping[str, float] | None = None,
+    term: str | None = None,
+    reliability: float | None = None,
     target: float = 0.8,
     alpha: float | None = None,
     spread: float | None = None,
@@ -109,7 +115,8 @@ def power(
 ) -> Power:
     """How many participants a design needs.
 
-    With one learner the goal is to show facilitation by a signed-rank test; its people differ round its
+    With an `effect`, the goal is to find that one model's parameters depend on a term. Otherwise, with one
+    learner, it is to show facilitation by a signed-rank test. In both, people differ round the model's
     defaults and the `fixed` values. With several models it is to tell them apart; their people are drawn from
     the priors.
 
@@ -117,15 +124,22 @@ def power(
     ----------
     participants
         The sizes of experiment to try; by default from 4 to 100.
+    effect
+        The true change in some parameters, on the probit scale, as in ``{"alpha": 0.4}``.
+    term
+        What makes that change: "group" (the default), "condition" within people, or one standard deviation of
+        a "covariate".
+    reliability
+        For a "condition", the correlation of people's true values between the two; 0.7 by default.
     target
         The power wanted.
     alpha
-        The two-sided significance level of a facilitation test; 0.05 by default.
+        The two-sided significance level of the test of an effect, or of facilitation; 0.05 by default.
     spread
-        How much one learner's people differ, as a share of the standard deviation of each parameter's prior
+        How much one model's people differ, as a share of the standard deviation of each parameter's prior
         on the probit scale; 0.5 by default. With 0 they are identical.
     pool
-        How many people to simulate from each model; 2,000 for facilitation and otherwise 100.
+        How many people to simulate from each model; 500 for an effect, 2,000 for facilitation, otherwise 100.
     like
         A fit, such as that of a pilot study, or a table of parameter values, to draw the people from.
 
@@ -143,7 +157,21 @@ def power(
     if like is not None:
         _refuse_idle("cannot be used with like, whose people differ as they did in the fit", spread=spread)
     settings: dict[str, Any] = {"models": ", ".join(labelled(found))}
-    if len(found) > 1:
+    if term != "condition":
+        _refuse_idle("is for the term 'condition'", reliability=reliability)
+    if not effect:
+        _refuse_idle("needs an effect", term=term)
+    if effect:
+        if len(found) > 1:
+            raise InputError("The power for an effect is that of one model, and several were named.")
+        _refuse_idle("is for a search, and the power for an effect needs none", starts=starts)
+        plan = Plan(effect, term or "group", RELIABILITY if reliability is None else reliability, level)
+        settings |= {"reliability": plan.reliability} if term == "condition" else {}
+        pool, design = EFFECT_POOL if pool is None else pool, get_design(found, task)
+        model, values, people = _people(found[0], pool, seed, spread, like, settings)
+        effects = parameter_effects(model, values, design, plan, seed, Runner(jobs, cluster))
+        success = plan.success
+    elif len(found) > 1:
         _refuse_idle(
             "is for the facilitation of one learner, and several were named", alpha=alpha, spread=spread
         )
@@ -164,27 +192,34 @@ def power(
             "An experiment succeeds if the model that its people use has a protected exceedance probability "
             f"of at least {DECISIVE}."
         )
-    elif isinstance(model := found[0], Learner):
+    elif isinstance(found[0], Learner):
         from inducta.workflow.facilitation import facilitation_effects
 
         _refuse_idle("is for fits, and the power of one learner needs none", starts=starts, cluster=cluster)
         pool, design = FACILITATION_POOL if pool is None else pool, get_design(found, task)
-        if like is None:
-            settings["spread"] = SPREAD if spread is None else spread
-            values = spread_values(model, pool, seed, settings["spread"])
-            people = describe_spread(model, values, settings["spread"])
-        else:
-            fitted = read_fitted(like, model)
-            model, people = fitted.model, _LIKE_FIT
-            values = true_values(model, pool, seed, fitted.table)
-        effects = facilitation_effects(simulate_each(model, values, design, seed, jobs), design, level)
+        learner, values, people = _people(found[0], pool, seed, spread, like, settings)
+        effects = facilitation_effects(simulate_each(learner, values, design, seed, jobs), design, level)
         success = (
             f"An experiment succeeds if a ratio is below 1 by a two-sided signed-rank test at {level:g}."
         )
     else:
-        raise InputError(f"{model.name} is no learner, so name a second model to tell it apart from.")
+        raise InputError(
+            f"{found[0].name} is no learner, so give an effect, or a second model to tell it from."
+        )
     table = power_table(effects, tried, seed, jobs)
     return Power(table, target, success, people, {**settings, "pool": pool, "seed": seed})
+
+
+def _people(
+    model: M, pool: int, seed: int, spread: float | None, like: Fitted | None, settings: dict[str, Any]
+) -> tuple[M, np.ndarray, str]:
+    """The model as it is simulated, a row of values for each person, and a sentence on how they differ."""
+    if like is not None:
+        fitted = read_fitted(like, model)
+        return fitted.model, true_values(fitted.model, pool, seed, fitted.table), _LIKE_FIT
+    settings["spread"] = SPREAD if spread is None else spread
+    values = spread_values(model, pool, seed, settings["spread"])
+    return model, values, describe_spread(model, values, settings["spread"])
 
 
 def _like(

@@ -63,15 +63,7 @@ def held_out(population: Population, draws: Draws, runner: Runner, label: str) -
     mean = expected.mean(axis=1, keepdims=True)
     doubt = (expected - mean).mT @ (expected - mean) / expected.shape[1]
     factors = np.linalg.cholesky(draws.groups.spread.covariance.mean(axis=(0, 1)) + doubt)
-    whitened = Whitened(
-        problem.model,
-        problem.scorer,
-        problem.seed,
-        problem.counted,
-        problem.inert,
-        centres=(mean @ to_probits)[:, 0],
-        slopes=factors.mT @ to_probits,
-    )
+    whitened = Whitened.of(problem, (mean @ to_probits)[:, 0], factors.mT @ to_probits)
     white = (np.concatenate(draws.coefficients).swapaxes(0, 1) - mean) @ np.linalg.inv(factors).mT
     return gather(
         runner.run(f"Cross-validating {label}", partial(cross_validate), whitened, white), "held_out"

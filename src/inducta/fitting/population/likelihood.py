@@ -66,6 +66,11 @@ class Whitened(Problem):
     centres: np.ndarray  # (people, conditions x parameters)
     slopes: np.ndarray  # (people, coefficients, conditions x parameters)
 
+    @classmethod
+    def of(cls, problem: Problem, centres: np.ndarray, slopes: np.ndarray) -> Whitened:
+        fields = problem.model, problem.scorer, problem.seed, problem.counted, problem.inert
+        return cls(*fields, centres=centres, slopes=slopes)
+
     @cached_property
     def space(self) -> Space:
         return Space([Parameter(f"z{number}", 0, 1, 0.5) for number in range(self.slopes.shape[1])])
