@@ -9,7 +9,9 @@ from itertools import permutations
 import numpy as np
 
 import inducta
-from inducta.learning.learners import NAMES, get_learner
+from inducta.learning.learners import get_learner
+
+MODELS = ("network", "q-learning", "flat-bayes", "hierarchical-bayes", "forgetful-bayes", "rlwm", "wm-habit")
 
 
 def enumeration_per_trial(trials=100):
@@ -45,7 +47,7 @@ def likelihood_per_trial():
 
 
 def compare_on_du(path):
-    scores = inducta.fit(NAMES, inducta.read_trials(path)).scores
+    scores = inducta.fit(MODELS, inducta.read_trials(path)).scores
     totals = scores.groupby("model")[["log_likelihood", "held_out", "n_trials"]].sum()
     aic = scores.pivot(index="participant", columns="model", values="aic")
     table = totals[["log_likelihood", "held_out"]].div(totals["n_trials"], axis=0)

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -13,6 +14,16 @@ from inducta.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+class _Thread(threading.local):
+    """`halt` is one byte, which becomes 1 when whoever waits for this thread's work has given up."""
+
+    halt = bytearray(1)
+    is_worker = False
+
+
+_thread = _Thread()
 
 
 def workers(jobs: int | None) -> int:
@@ -37,6 +48,19 @@ def collect_rarely() -> None:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Its parent takes Ctrl-C, and ends it.
     collect_rarely()
+
+
+def halt_flag() -> bytearray:
+    """The byte that compiled code in this thread should watch, stopping when it is not 0."""
+    return _thread.halt
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """Do compiled work that watches `halt_flag`. Python takes Ctrl-C only while its main thread waits."""
+    if _thread.is_worker or threading.current_thread() is not threading.main_thread():
+        return work()
+    [result] = _on_threads(lambda _: work(), [None], 1)
+    return result
 
 
 def spread(
@@ -74,10 +98,17 @@ def spread(
 
 
 def _on_threads(work: Callable[[Item], Result], items: Sequence[Item], count: int) -> Iterator[Result]:
-    pool = ThreadPoolExecutor(count)
+    outermost = not _thread.is_worker
+    halt = bytearray(1) if outermost else _thread.halt
+
+    def start_thread() -> None:
+        _thread.halt, _thread.is_worker = halt, True
+
+    pool = ThreadPoolExecutor(count, initializer=start_thread)
     try:
         yield from pool.map(work, items)
     finally:
+        halt[0] |= outermost
         pool.shutdown(cancel_futures=True)
 
 

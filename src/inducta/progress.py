@@ -19,11 +19,16 @@ BAR_AFTER, FIRST_LINE_AFTER, LINE_EVERY = 0.3, 10.0, 30.0  # Seconds.
 class _Work:
     label: str
     total: int | None
-    done: int = 0
+    watched: Callable[[], int]
+    steps: int = 0
     started: float = field(default_factory=time.monotonic)
 
     def advance(self, steps: int) -> None:
-        self.done += steps
+        self.steps += steps
+
+    @property
+    def done(self) -> int:
+        return self.steps + self.watched()
 
     @property
     def share(self) -> str:
@@ -108,9 +113,14 @@ def shown(on: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def bar(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Yield a function that advances a bar by some steps. Without `total` the bar only pulses."""
-    display, work = _display, _Work(label, total)
+def bar(
+    label: str, total: int | None = None, watched: Callable[[], int] = int
+) -> Iterator[Callable[[int], None]]:
+    """Yield a function that advances a bar by some steps. Without `total` the bar only pulses.
+
+    Compiled work cannot call that function; `watched` gives the steps that it has counted for itself.
+    """
+    display, work = _display, _Work(label, total, watched)
     if not (display and label):
         yield work.advance
         return

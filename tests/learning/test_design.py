@@ -10,7 +10,7 @@ from inducta.learning.design import task_for
 
 
 def bare(trials, *dropped):
-    return pd.DataFrame(trials.drop(columns=list(dropped)).to_dict("list"))
+    return pd.DataFrame(trials.drop(columns=[*dropped, "inducta_key"]).to_dict("list"))
 
 
 def scores(trials, model="hierarchical-bayes", **options):

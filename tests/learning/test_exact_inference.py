@@ -22,12 +22,12 @@ def stream(task, seed, accuracy=0.4):
     """Trials of someone who is right now and then, and otherwise guesses."""
     rng, run, rows = np.random.default_rng(seed), Run(task, next(iter(task.groups)), seed), []
     while not run.finished:
-        right = task.responses[run._mapping[run._stimulus]]
+        right = task.responses[run._trial.correct_response]
         rows.append(run.answer(right if rng.random() < accuracy else str(rng.choice(task.responses))))
     trials = pd.DataFrame(rows).astype(
         {"stimulus": int, "response": int, "correct_response": int, "correct": int}
     )
-    return trials.drop(columns="ending").assign(participant="p")
+    return trials.loc[:, :"correct"].assign(participant="p")
 
 
 def assert_exact(model, task, trials, stay=0.99):
@@ -148,9 +148,7 @@ def test_a_larger_board_is_refused():
 def test_impossible_feedback_names_participant_and_row(rows, tmp_path):
     lines = ["participant,stimulus,response,correct", "ann,1,1,1", *(f"bob,{s},{r},{c}" for s, r, c in rows)]
     (tmp_path / "t.csv").write_text("\n".join(lines))
-    with pytest.raises(
-        InputError, match=rf"t.csv, row {len(lines)} \(participant bob.*no one-to-one mapping"
-    ):
+    with pytest.raises(InputError, match=rf"t.csv, row {len(lines)} \(participant bob.*one-to-one"):
         inducta.predict(
             "flat-bayes", inducta.read_trials(tmp_path / "t.csv"), task=Task(grid=(1, 3)), lapse=0.1
         )

@@ -1,19 +1,24 @@
 """The vector instructions against NumPy's functions."""
 
 import math
+from collections import namedtuple
 
 import numba
 import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from inducta.learning.engine.lanes import DTYPE, WIDTH, borrowed
-from inducta.learning.engine.machine import _aligned
+from inducta.learning.engine.bundles import Bundle
+from inducta.learning.engine.lanes import DTYPE, WIDTH
+from inducta.learning.engine.memory import aligned
+
+Cells = namedtuple("Cells", "cells")
+OPENED = Bundle(Cells, [aligned(WIDTH).view(DTYPE)]).opener
 
 
 @numba.njit
-def apply(arrays):
-    (cells,) = borrowed(arrays)
+def apply(table):
+    cells = OPENED(table).cells
     x = cells[0]
     cells[1], cells[2], cells[3] = math.exp(x), np.log(x), abs(x) ** 0.3
     cells[4], cells[5] = max(x, 1) - min(0.5, -x) / 3, math.sqrt(x)
@@ -22,9 +27,9 @@ def apply(arrays):
 @given(st.lists(st.floats(-708, 709, allow_subnormal=False), min_size=WIDTH, max_size=WIDTH))
 @example([0, 1, -1e4, 1e300, 1e-300, math.inf, -math.inf, 1 + 1e-12])
 def test_functions(numbers):
-    x, cells = np.array(numbers), _aligned(6 * WIDTH)
+    x, cells = np.array(numbers), aligned(6 * WIDTH)
     cells[:WIDTH] = x
-    apply((cells.view(DTYPE),))
+    apply(Bundle(Cells, [cells.view(DTYPE)]).table)
     with np.errstate(all="ignore"):
         expected = [
             x,

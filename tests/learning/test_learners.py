@@ -10,8 +10,9 @@ import pytest
 
 import inducta
 from inducta import Block, InputError, Task
-from inducta.learning.learners import NAMES, get_learner
+from inducta.learning.learners import get_learner
 
+NAMES = ("network", "q-learning", "flat-bayes", "hierarchical-bayes", "forgetful-bayes", "rlwm", "wm-habit")
 SHORT = replace(
     inducta.load_task(), groups={"1": [Block(m, 60) for m in ("right-shift", "left-shift", "random")]}
 )
@@ -161,7 +162,7 @@ def test_bad_requests_are_named(cli, tmp_path):
         ("network", "--set", "alpha=2"): "alpha must lie between 0 and 1",
         ("network", "--set", "gamma=2"): "no network parameter 'gamma'",
         ("network", "--participants", "0"): "participants must be from 1",
-        ("network", "--task", "absent.toml"): "neither 'braun2010' nor a file",
+        ("network", "--task", "absent.toml"): "neither a file nor one of braun2010",
     }.items():
         result = cli("simulate", *arguments, "--out", tmp_path / "x.csv")
         assert result.status == 1

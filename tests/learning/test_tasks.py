@@ -65,7 +65,7 @@ def test_a_file_gives_the_same_task(tmp_path, encoding):
         ("grid = [3, 3]\nintial = 1", "no key 'intial'. Did you mean 'initial'"),
         ("grid = [3000, 3000]", "2 to 200 squares"),
         ("stimuli = 10000000000\nresponses = 2", "too many"),
-        ("", "from 1 to 5,000 stimuli"),
+        ("", "from 2 to 200 responses"),
         ('grid = [3, 3]\nblocks = ["shift"]', "no mapping or structure 'shift'"),
         ('grid = [9, 9]\nstructures = ["row-column-permutation"]', "over 20,000 mappings"),
         ("stimuli = 2\nresponses = 2\nmappings = {a = [1, 1]}", "uses a response twice"),
@@ -83,7 +83,7 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, text, message):
 def perfect(task, seed):
     run, outcomes = Run(task, "1", seed), []
     while not run.finished:
-        outcomes.append(run.answer(task.responses[run._mapping[run._stimulus]]))
+        outcomes.append(run.answer(task.responses[run._trial.correct_response]))
     return outcomes
 
 
@@ -123,7 +123,7 @@ def test_few_changes_changes_just_so_many(changes, one_to_one, seed):
 
 def test_random_mappings_are_uniform_over_the_unlisted():
     task = Task(grid=(1, 3), structures=[structures.shift((1, 3))])
-    drawn = [tuple(Run(task, "1", seed)._mapping) for seed in range(800)]
+    drawn = [tuple(Run(task, "1", seed)._world.mapping) for seed in range(800)]
     assert set(drawn) == {(0, 1, 2), (0, 2, 1), (1, 0, 2), (2, 1, 0)}
     assert all(abs(drawn.count(mapping) - 200) < 45 for mapping in set(drawn))
 

@@ -1,42 +1,73 @@
 """`simulate` and `predict`."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from inducta.cli import options as o
-from inducta.cli.reading import Reading, read, reads_trials
+from inducta.cli.reading import Reading, reads_trials
+from inducta.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from inducta.learning.learner import Learner
 
 commands = typer.Typer()
 
-_MODEL = (
-    "network, q-learning, flat-bayes, hierarchical-bayes, forgetful-bayes, rlwm, wm-habit, "
-    "or a Python file with a learner of your own."
-)
+_MODEL = "A learner, such as q-learning, dual-rate or hierarchical-bayes, or a Python file with your own."
+Like = Annotated[
+    Path | None, typer.Option(metavar="DIR|FILE.csv", help="Take people's values from this fit.")
+]
 
 
 @commands.command()
+@reads_trials
 def simulate(
     model: Annotated[str, typer.Argument(help=_MODEL)],
     out: o.OutFile,
-    participants: Annotated[int, typer.Option(help="How many to simulate.")] = 20,
+    reading: Reading,
+    more: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE...]", help="More files of the design.")
+    ] = None,
+    participants: Annotated[int | None, typer.Option(help="How many to simulate; 20 by default.")] = None,
+    design: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE...", help="Simulate a twin of each person in these trials."),
+    ] = None,
+    like: Like = None,
     settings: o.Set = None,
     task: o.TaskName = None,
     seed: o.Seed = 0,
     jobs: o.Jobs = None,
 ) -> None:
-    """Simulate participants, in Braun's task or your own."""
-    from inducta.learning import simulation
-    from inducta.learning.learners import get_learner
+    """Simulate participants in a task, or twins of real people."""
     from inducta.tables import write_table
+    from inducta.workflow import playing
 
-    learner = get_learner(model).fix(**o.numbers("--set", settings))
-    trials = simulation.simulate(learner, participants, task=task, seed=seed, jobs=jobs)
+    if more and not design:
+        raise InputError(f"To simulate the people in {more[0]}, put --design before it.")
+    files = [*design, *(more or ())] if design else None
+    trials = playing.simulate(
+        _learner(model, settings),
+        participants,
+        task=task,
+        design=files,
+        like=like,
+        seed=seed,
+        jobs=jobs,
+        **reading,
+    )
+    _say_notes(trials)
     write_table(trials, out)
-    people = f"{participants:,} simulated participant{'s' * (participants != 1)}"
-    print(f"Wrote {len(trials):,} trials of {people} to {out}.")
-    if capped := int(((trials["block_status"] == "capped") & (trials["trial"] == 1)).sum()):
-        print(f"{capped:,} blocks reached the task's max_trials before the criterion; see block_status.")
+    count = trials["participant"].nunique()
+    print(f"Wrote {len(trials):,} trials of {count:,} simulated participant{'s' * (count != 1)} to {out}.")
+    if "block_status" in trials and len(capped := trials[trials["block_status"] == "capped"]):
+        blocks = len(capped.drop_duplicates(["participant", "block"]))
+        print(f"{blocks:,} blocks reached the task's max_trials before the criterion; see block_status.")
 
 
 @commands.command()
@@ -46,20 +77,35 @@ def predict(
     out: o.OutFile,
     reading: Reading,
     model: Annotated[str, typer.Option(help=_MODEL)] = "hierarchical-bayes",
+    like: Like = None,
+    bids: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write BIDS events, for fMRI.")
+    ] = None,
     settings: o.Set = None,
     task: o.TaskName = None,
-    seed: o.Seed = 0,
     jobs: o.Jobs = None,
 ) -> None:
-    """Add to each trial what a learner would have expected."""
-    from inducta.learning import prediction
-    from inducta.learning.learners import get_learner
+    """Add to each trial what a learner expected: probabilities, values and prediction errors."""
     from inducta.tables import write_table
+    from inducta.workflow import playing
 
-    learner = get_learner(model).fix(**o.numbers("--set", settings))
-    trials = read(files, reading, task)
-    result = prediction.predict(learner, trials, task=task, jobs=jobs)
-    for note in result.attrs["notes"][len(trials.attrs.get("notes", ())) :]:
+    trace = playing.predict(
+        _learner(model, settings), files, task=task, like=like, bids=bids, jobs=jobs, **reading
+    )
+    _say_notes(trace)
+    write_table(trace, out)
+    count = trace["participant"].nunique()
+    print(f"Wrote {len(trace):,} trials of {count:,} participant{'s' * (count != 1)} to {out}.")
+
+
+def _learner(model: str, settings: list[str] | None) -> Learner:
+    from inducta.workflow.models import get_models
+
+    return get_models(model)[0].fix(**o.numbers("--set", settings))  # type: ignore[return-value]
+
+
+def _say_notes(trials: pd.DataFrame) -> None:
+    from inducta.learning.trials.keeping import stored_record
+
+    for note in stored_record(trials).notes:
         typer.echo(note, err=True)
-    write_table(result, out)
-    print(f"Wrote {len(result):,} trials to {out}.")

@@ -9,7 +9,7 @@ from typing import Any
 from inducta import files
 
 # The arguments that say where results go. Any other path is an input.
-_OUTPUTS = ("out", "plot", "history", "id_key")
+_OUTPUTS = ("out", "plot", "history", "id_key", "bids")
 _EXPORT = "inducta experiment export"  # It checks for itself, since what it may replace depends on the study.
 
 # Where `--out` is a folder: the result's kind, and files that it always has. Writing checks every file again,
@@ -71,6 +71,8 @@ def _check_outputs(words: str, outputs: dict[str, Path]) -> None:
         if name == "out" and words in FOLDERS:
             kind, *names = FOLDERS[words]
             files.check_folder(path, kind, names)
+        elif name == "bids":
+            files.check_folder(path, "BIDS events")
         elif not path.is_dir():  # The command may take a file or a folder.
             _check_ending(name, path)
             files.check_file(path)

@@ -21,6 +21,8 @@ MAX_RUNS = 20_000
 MIN_KEY_LENGTH = 32
 SEED_BYTES = 6  # A spreadsheet keeps all 15 digits.
 
+_STORED = ("block", "mapping", "trial", "stimulus", "response", "correct_response", "correct", "ending")
+
 Reply = dict[str, Any]
 
 
@@ -158,7 +160,7 @@ class Sessions:
                 (row["run"],),
             ).fetchall():
                 outcome = progress.run.answer(response)
-                if (outcome.stimulus, outcome.correct_response) != (stimulus, right):
+                if not outcome or (outcome.stimulus, outcome.correct_response) != (stimulus, right):
                     raise Refusal(
                         409, "This run cannot go on: its stored trials do not follow from its seed."
                     )
@@ -170,7 +172,9 @@ class Sessions:
         progress = self._progress(row)
         outcome = progress.run.answer(press.response)
         progress.number += 1
-        values = press.model_dump(exclude={"participant"}) | vars(outcome)
+        values = press.model_dump(exclude={"participant"}) | {
+            name: getattr(outcome, name) for name in _STORED
+        }
         self._insert("presses", **values, run=row["run"], received=time.time())
         if progress.run.finished:
             self._change_status(row, "running", "complete")

@@ -6,8 +6,8 @@ list shows to be of its own kind and unchanged, and never what the running comma
 """
 
 from inducta.files.ownership import command, protect
+from inducta.files.paths import PathLike
 from inducta.files.scratch import clear_checkpoints, save_checkpoint
-from inducta.files.text import PathLike, decode
 from inducta.files.writing import EARLIER, check_file, check_folder, replacing, replacing_in
 
 __all__ = [
@@ -17,7 +17,6 @@ __all__ = [
     "check_folder",
     "clear_checkpoints",
     "command",
-    "decode",
     "protect",
     "replacing",
     "replacing_in",

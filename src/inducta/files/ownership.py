@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from inducta.errors import InputError
-from inducta.files.text import PathLike
+from inducta.files.paths import PathLike
 
 LIST_OF_ONE = re.compile(r"\.inducta-(.+)\.list")
 _NAMES_ONLY = b"Files written by Inducta, format 1"  # heads the lists of release 0.1, which have no checksums

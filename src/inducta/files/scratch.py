@@ -10,7 +10,7 @@ from pathlib import Path
 
 from inducta.errors import InputError
 from inducta.files.ownership import LIST_OF_ONE
-from inducta.files.text import PathLike
+from inducta.files.paths import PathLike
 
 _SCRATCH = re.compile(r"\.partial-[0-9a-f]{8}")
 _CHECKPOINT = re.compile(r"(\.[0-9a-f]{8}\.)?[0-9a-f]{64}\.npz")

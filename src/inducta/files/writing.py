@@ -17,8 +17,8 @@ from inducta.files.ownership import (
     lists_of_names,
     replaceable,
 )
+from inducta.files.paths import PathLike
 from inducta.files.scratch import check_room, in_scratch, naming, scratch_in
-from inducta.files.text import PathLike
 
 EARLIER = "earlier-run"
 

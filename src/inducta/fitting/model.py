@@ -149,6 +149,15 @@ class Model(ABC):
         """This model with parameters suited to the data, as by bounds in their units. It is idempotent."""
         return self
 
+    def for_design(self, design: Any) -> Self:
+        """This model with parameters suited to a design that it is to be simulated in."""
+        return self
+
+    @property
+    def optional(self) -> tuple[Parameter, ...]:
+        """Further parameters, each of which the model has only once it is fixed or freed."""
+        return ()
+
     @property
     def names(self) -> list[str]:
         return [parameter.name for parameter in self.parameters]
@@ -161,7 +170,7 @@ class Model(ABC):
         """This model with some parameters held at these values, in simulations and in fits."""
         model = self._changed({name: {"default": value, "free": False} for name, value in values.items()})
         earlier = {p.name for p in self.pinned}
-        newly = [p for p in self.parameters if p.name in values and p.name not in earlier]
+        newly = [p for p in (*self.parameters, *self.optional) if p.name in values and p.name not in earlier]
         return replace(model, pinned=(*self.pinned, *newly))
 
     def free(self, *names: str) -> Self:
@@ -174,7 +183,9 @@ class Model(ABC):
         return table.rename_axis(index=None, columns=self.name).to_html()
 
     def _changed(self, changes: Mapping[str, Mapping[str, Any]]) -> Self:
+        possible = [p.name for p in (*self.parameters, *self.optional)]
         for name in changes:
-            if name not in self.names:
-                raise unknown(f"{self.name} parameter", name, self.names)
-        return replace(self, parameters=tuple(replace(p, **changes.get(p.name, {})) for p in self.parameters))
+            if name not in possible:
+                raise unknown(f"{self.name} parameter", name, possible)
+        kept = (*self.parameters, *(p for p in self.optional if p.name in changes))
+        return replace(self, parameters=tuple(replace(p, **changes.get(p.name, {})) for p in kept))

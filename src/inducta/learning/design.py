@@ -1,104 +1,113 @@
-"""Working out a task from its trials."""
+"""The task of each person in a trial table: given, kept with the table, or worked out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError, listing
-from inducta.learning.encoding import Layout
-from inducta.learning.structures import RANDOM
-from inducta.learning.task import Block, Task, braun2010
-from inducta.learning.taskfile import TaskLike, attached_task, load_task
+from inducta.errors import InputError
+from inducta.learning.conformity import check_against_tasks
+from inducta.learning.encoding import Encoded, encode
+from inducta.learning.environments import Outcomes
+from inducta.learning.inference import inferred_tasks
+from inducta.learning.layout import Layout, in_order
+from inducta.learning.task import Task
+from inducta.learning.taskfile import TaskLike, load_task
+from inducta.learning.trials.keeping import attached_task, stored_record
 
-_ADVICE = "Give --task to say otherwise."
+_TASKS_NOTED = 5
 
 
-def task_for(trials: pd.DataFrame | Layout, task: TaskLike | None = None) -> Task:
-    """The given task, else the one that came with the trials, else one worked out from them.
+@dataclass(frozen=True)
+class Design:
+    """People's trials, encoded for their tasks and checked against them.
 
-    In the last case its `notes` say what was assumed.
+    Attributes
+    ----------
+    tasks, of_person
+        The different tasks, the commonest first, and each person's place among them. People differ only
+        if their tasks were worked out, as when they had different keys.
+    notes
+        What was assumed.
     """
-    task = task or attached_task(trials.table if isinstance(trials, Layout) else trials)
-    if task is not None:
-        return load_task(task)
-    layout = trials if isinstance(trials, Layout) else Layout(trials)
-    responses = list(dict.fromkeys(layout.codes("response")[1] + layout.codes("correct_response")[1]))
-    if not responses:
-        raise InputError("No trial has a response, so the task cannot be worked out.")
-    responses += ["(another key)"] * (len(responses) == 1)
-    answers = layout.answers(responses)
-    if _is_braun(layout, responses, answers):
-        return replace(
-            braun2010(), notes=(f"Assumed the task braun2010, whose mappings these trials follow. {_ADVICE}",)
+
+    tasks: list[Task]
+    of_person: np.ndarray
+    data: Encoded
+    notes: tuple[str, ...]
+
+
+def design_for(layout: Layout, task: TaskLike | None = None) -> Design:
+    """The design under the given task, else the one that came with the trials, else ones worked out."""
+    record = stored_record(layout.table)
+    features = {} if record.features is None else record.features.rename(index=str).to_dict()
+    task = task or attached_task(layout.table)
+    if task is None:
+        labelled = bool(features) and set(layout.stimuli) <= set(next(iter(features.values())))
+        tasks, of_person = inferred_tasks(layout, labelled)
+    else:
+        tasks, of_person = [load_task(task)], np.zeros(len(layout.participants), int)
+    notes = [note for each in tasks[:_TASKS_NOTED] for note in each.notes]
+    if len(tasks) > _TASKS_NOTED:
+        notes.append(f"{(of_person >= _TASKS_NOTED).sum():,} more people have other stimuli or responses.")
+    if layout.tests:
+        notes.append(
+            f"Blocks without feedback ({layout.tests:,}) go on from the block before, as tests of it."
         )
-    per_block, per_person = layout.ranks(layout.block)[1], layout.ranks(layout.person)[1]
-    recurring = _stimuli_recur(layout, per_block, per_person)
-    size = int((per_person if recurring else per_block).max())
-    one_to_one = size <= len(responses) and _is_one_to_one(layout, len(responses), answers)
-    assumed = (
-        f"{size} stimuli" if recurring else f"up to {size} new stimuli in each block",
-        f"{len(responses)} responses ({listing(responses, 20)})",
-        "one-to-one" if one_to_one else "stimuli may share a response",
-        "no mapping likelier than another",
+
+    outcomes = _outcomes(layout, record.outcome_range, tasks[0], notes)
+    if outcomes != tasks[0].outcomes or features or layout.has_stages:
+        tasks = [_suited(each, layout, outcomes, features) for each in tasks]
+    data = encode(layout, tasks, of_person)
+    check_against_tasks(layout, tasks, of_person, data)
+    return Design(tasks, of_person, data, tuple(notes))
+
+
+def task_for(trials: pd.DataFrame, task: TaskLike | None = None) -> Task:
+    """The commonest task of `design_for`, whose `notes` say all that was assumed."""
+    design = design_for(Layout(trials), task)
+    return replace(design.tasks[0], notes=design.notes)
+
+
+def _outcomes(
+    layout: Layout, given: tuple[float, float] | None, task: Task, notes: list[str]
+) -> Outcomes | None:
+    """The range that is given, else the task's, else the extremes of the whole data set."""
+    if not layout.has_outcomes:
+        return None
+    shown = np.concatenate([layout.feedback, layout.numbers("forgone")[layout.answered]])
+    shown = pd.unique(shown[~np.isnan(shown)])
+    if given:
+        (low, high), source = given, "as given"
+    elif task.outcomes:
+        (low, high, _), source = task.outcomes, "as in the task"
+        if not task.outcomes.graded and len(strange := shown[(shown < low) | (shown > high)]):
+            raise InputError(
+                f"The outcome {strange[0]:g} lies outside the task's, from {low:g} to {high:g}. Give "
+                "the task that these trials come from, or the range of their outcomes (--outcome-range)."
+            )
+    elif np.isin(shown, (0, 1)).all():
+        (low, high), source = (0, 1), ""
+    elif len(shown) == 1:
+        raise InputError(f"Every outcome is {shown[0]:g}, so give their possible range (--outcome-range).")
+    else:
+        (low, high), source = (shown.min(), shown.max()), "the extremes of the whole data set"
+    if source and (low, high) != (0, 1):
+        notes.append(f"Learners see outcomes from {low:g} to {high:g} ({source}) as 0 to 1.")
+    return Outcomes(float(low), float(high), graded=not np.isin(shown, (low, high)).all())
+
+
+def _suited(task: Task, layout: Layout, outcomes: Outcomes | None, features: dict) -> Task:
+    """The task with the outcomes, states and features that the trials have."""
+    states = task.states
+    if not states and layout.has_stages:
+        codes, labels = layout.codes("state")
+        most = max(map(len, layout.sets([codes], labels)))
+        states = in_order(set(labels)) if most == len(labels) else [str(number + 1) for number in range(most)]
+    environment = replace(
+        task.environment,
+        outcome_range=outcomes and (outcomes.low, outcomes.high),
+        graded=bool(outcomes and outcomes.graded),
+        states=states,
     )
-    first = slice(*layout.people[:2])
-    lengths = np.diff(layout.begin, append=len(layout.table))
-    return Task(
-        "worked out from the data",
-        layout.stimuli if len(layout.stimuli) == size else [str(number + 1) for number in range(size)],
-        responses,
-        groups={
-            "1": [
-                Block(RANDOM, int(n), int(k)) for n, k in zip(lengths[first], per_block[first], strict=True)
-            ]
-        },
-        one_to_one=one_to_one,
-        recurring=recurring,
-        notes=(f"Assumed from the data: {'; '.join(assumed)}. {_ADVICE}",),
-    )
-
-
-def _is_braun(layout: Layout, responses: list[str], answers: np.ndarray) -> bool:
-    """Whether the board is 1-9, and either the paper's mappings are named or half the blocks follow them."""
-    task, labels = braun2010(), {*layout.stimuli, *responses}
-    if not (labels <= set(task.stimuli) and "9" in labels):
-        return False
-    if names := set(layout.codes("mapping")[1]):
-        return names != {RANDOM} and names <= {RANDOM, *task.mappings}
-    stimulus, known = layout.indices("stimulus", task.stimuli), answers >= 0
-    right = np.array([task.responses.index(response) for response in responses])[answers]
-    broken = [
-        np.bincount(layout.block, known & (np.take(m, stimulus) != right)) for m in task.mappings.values()
-    ]
-    follows = (np.min(broken, axis=0) == 0) & (np.bincount(layout.block, known) >= 9)
-    return len(layout.stimuli) == 9 and follows.mean() >= 0.5
-
-
-def _stimuli_recur(layout: Layout, per_block: np.ndarray, per_person: np.ndarray) -> bool:
-    """Whether a stimulus is the same thing from block to block.
-
-    It is not if most people have a block that lacks some of their stimuli, beyond chance. Designs that vary
-    the set size number each block's new pictures from 1, so the labels alone would mislead.
-    """
-    person, several = layout.person[layout.begin], np.diff(layout.people) > 1
-    lengths = np.diff(layout.begin, append=len(layout.table))
-    chance = per_person[person] * (1 - 1 / per_person[person]) ** lengths
-    lacking = np.bincount(person, (per_block < per_person[person]) & (chance < 0.01)) > 0
-    disjoint = (np.bincount(person, per_block) == per_person) & (per_person > 1)
-    return not several.any() or (lacking | disjoint)[several].mean() <= 0.5
-
-
-def _is_one_to_one(layout: Layout, responses: int, answers: np.ndarray) -> bool:
-    """Whether no block shares a response between stimuli, with evidence enough that this is by design."""
-    known = answers >= 0
-    keys = pd.unique(
-        (layout.block[known] * len(layout.stimuli) + layout.stimulus[known]) * responses + answers[known]
-    )
-    cell, answer = np.divmod(keys, responses)
-    block = cell // len(layout.stimuli)
-    if len(pd.unique(cell)) < len(keys) or len(pd.unique(block * responses + answer)) < len(keys):
-        return False
-    pairs = np.bincount(block, minlength=1)
-    log_chance = np.append(0, np.log1p(-np.arange(responses) / responses).cumsum())[pairs].sum()
-    return bool(pairs.max() == responses or log_chance < np.log(0.05))
+    return replace(task, environment=environment, features={**task.features, **features})

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from inducta.learning.encoding import row_error
-from inducta.learning.engine.drivers import ENTROPY, LOG_P_RESPONSE, OBSERVED, P_CORRECT, P_OTHERS
+from inducta.learning.layout import row_error
 from inducta.learning.learners import LearnerLike, get_learner
-from inducta.learning.scoring import scorer_for
+from inducta.learning.scoring import TrialScorer, scorer_for
 from inducta.learning.taskfile import TaskLike
-from inducta.learning.trials import as_trials
+from inducta.learning.trials import as_trials, attach_record
 
 
 def predict(
@@ -19,47 +18,40 @@ def predict(
     jobs: int | None = None,
     **parameters: float,
 ) -> pd.DataFrame:
-    """The trials, with what the learner expected on each after seeing that person's earlier ones.
-
-    Parameters
-    ----------
-    model
-        A learner, its name, or the Python file that defines it.
-    task
-        A task or its file. Without it the task is worked out, and `attrs["notes"]` says what was assumed.
-    **parameters
-        Values in place of the learner's defaults.
-
-    Returns
-    -------
-    pandas.DataFrame
-        The rows in their order. Each added column holds before the trial's feedback; logarithms are natural.
-
-        - `p_response`, `log_p_response`: the probability of the response given (empty for a miss)
-        - `p_correct`: the probability of the right response, where that is known
-        - `entropy`: of the probabilities of the responses
-        - `surprise`: -log `p_response` if it was right, and -log(1 - `p_response`) if wrong
-        - `p_<structure>`, for Bayesian learners: the posterior over structures
-    """
-    learner, trials = get_learner(model).fix(**parameters), as_trials(trials)
+    """The trials with a learner's trace, at the same parameters for everyone; see `inducta.predict`."""
+    trials = as_trials(trials)
+    learner = get_learner(model).fix(**parameters).for_data(trials)
     scorer = scorer_for(learner, trials, task)
-    trace = scorer.trace(np.tile(learner.defaults, (len(scorer.participants), 1)), jobs=jobs)
-    scorer.check(None if dict(zip(learner.names, learner.defaults, strict=True)).get("lapse") else trace)
-    if (failed := np.isnan(trace[:, P_OTHERS])).any():
+    return with_trace(trials, scorer, np.tile(learner.defaults, (len(scorer.participants), 1)), jobs)
+
+
+def with_trace(
+    trials: pd.DataFrame, scorer: TrialScorer, values: np.ndarray, jobs: int | None
+) -> pd.DataFrame:
+    """The trials that `scorer` was made of, with what its learner expected at each person's `values`."""
+    learner = scorer.learner
+    trace = scorer.trace(values, jobs, label=f"Following {learner.name}")
+    lapsing = "lapse" in learner.names and values[:, learner.names.index("lapse") :: len(learner.names)].any()
+    scorer.check(None if lapsing else trace)
+    others, log_p, second = (trace.pop(name) for name in ("p_others", "log_p_response", "log_p_response_2"))
+    if (failed := np.isnan(others)).any():
         cause = f"with these parameters, {learner.name} gives no response any probability."
         raise row_error(scorer.table, int(failed.argmax()), cause)
-    log_p = trace[:, LOG_P_RESPONSE]
-    with np.errstate(divide="ignore"):
-        surprise = 0.0 - np.where(scorer.data.correct | ~scorer.scored, log_p, np.log(trace[:, P_OTHERS]))
-    columns = {
-        "p_response": np.exp(log_p),
-        "log_p_response": log_p,
-        "p_correct": trace[:, P_CORRECT],
-        "entropy": trace[:, ENTROPY],
-        "surprise": surprise,
-    } | dict(zip(learner.observed(scorer.task), trace[:, OBSERVED:].T, strict=True))
+
+    columns = {"p_response": np.exp(log_p), "log_p_response": log_p}
+    if scorer.task.states:
+        columns["p_response_2"] = np.where(scorer.scored, np.exp(second), np.nan)
+    columns |= {name: trace.pop(name) for name in ("p_correct", "entropy")}
+    if scorer.task.outcomes is None:
+        with np.errstate(divide="ignore"):
+            told = scorer.data.trials["outcome"]
+            columns["surprise"] = 0.0 - np.select([told == 1, told == 0], [log_p, np.log(others)], np.nan)
     place = np.empty_like(scorer.order)
     place[scorer.order] = np.arange(len(place))
-    result = trials.assign(**{name: column[place] for name, column in columns.items()})
-    result.attrs["notes"] = [*trials.attrs.get("notes", ()), *scorer.notes]
-    return result
+    added = {name: column[place] for name, column in (columns | trace).items()}
+    # A column of the user's own is never replaced, but one of an earlier trace is.
+    own = set() if "log_p_response" in trials else set(added) & set(trials)
+    result = trials.assign(
+        **{f"model_{name}" if name in own else name: column for name, column in added.items()}
+    )
+    return attach_record(result, scorer.record)

@@ -1,152 +1,115 @@
-"""How a task is run: drawing mappings and stimuli, and ending blocks.
+"""How a task is run: its blocks in order, and what ends each.
 
-The functions are plain Python. The simulator compiles them, and the experiment's server calls them through
-`Run`. They draw only with `random()`, whose stream NumPy keeps stable, so a stored run can be replayed.
+The functions are plain Python. The simulator compiles them with the task's environment, and the experiment's
+server calls both through `Run`.
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from inducta.errors import InputError, unknown
-from inducta.learning.structures import RANDOM
-from inducta.learning.task import Block, Task
+from inducta.learning.task import Task
+from inducta.learning.trial import BLANK, NONE
 
-# Columns of `Plan.blocks`.
-FIRST, COUNT, CHANGES, SET_SIZE, LENGTH, TO_CRITERION = range(6)
+# Columns of `Plan.blocks`. A block that CONTINUES the last starts nothing anew; a FRESH one has new stimuli.
+SET_SIZE, LENGTH, TO_CRITERION, FEEDBACK, CONTINUES, FRESH = range(6)
 
 
 class Plan(NamedTuple):
-    """A task as arrays."""
+    """A task's blocks as arrays, and room for what an environment says of a trial's options."""
 
-    mappings: np.ndarray  # [mapping, stimulus]: the structures' mappings in order, then the others
-    listed: int  # how many of them are in structures
     blocks: np.ndarray  # [block, column]: every group's blocks, end to end
     groups: np.ndarray  # group g has blocks groups[g]:groups[g + 1]
-    initial: np.ndarray  # [stimulus], or -1 throughout
     responses: int
-    one_to_one: bool
+    lenient: bool  # whether the learner has a criterion of its own
+    options: np.ndarray
+    means: np.ndarray
 
 
-def plan_of(task: Task) -> Plan:
-    names = [name for structure in task.structures for name in structure.mappings]
-    listed = len(names)
-    sources, first = {RANDOM: (0, 0, 0)}, 0
-    for structure in task.structures:
-        sources[structure.name] = (first, len(structure.mappings), structure.changes)
-        first += len(structure.mappings)
-    names += task.other_mappings
-    sources |= {name: (index, 1, 0) for index, name in enumerate(names)}
-    size = len(task.stimuli)
+class Round(NamedTuple):
+    """What an environment is told about the block that it is in."""
+
+    number: int  # from 0
+    row: int  # of the plan's blocks
+    set_size: int  # how many stimuli to show
+    responses: int
+    trials: int  # at most
+    to_criterion: bool  # whether the block has no fixed length
+    feedback: bool
+    lenient: bool
+    options: np.ndarray  # for `present` to fill with the responses on offer, if they change
+    means: np.ndarray  # and with each option's expected outcome, if the environment shows them
+
+
+def plan_of(task: Task, lenient: bool = False) -> Plan:
     blocks = [
-        (*sources[b.mapping], b.set_size or size, b.trials or task.max_trials, b.trials is None)
+        (
+            block.set_size or len(task.stimuli),
+            block.trials or task.max_trials,
+            block.trials is None,
+            block.feedback,
+            place > 0 and not block.feedback,
+            not task.recurring,
+        )
         for group in task.groups.values()
-        for b in group
+        for place, block in enumerate(group)
     ]
     return Plan(
-        np.array([task.mappings[name] for name in names], dtype=np.int64).reshape(-1, size),
-        listed,
         np.array(blocks, dtype=np.int64),
         np.cumsum([0, *map(len, task.groups.values())], dtype=np.int64),
-        task.initial_responses,
         len(task.responses),
-        task.one_to_one,
+        lenient,
+        options=np.full(task.environment.offers, NONE),
+        means=np.zeros(len(task.mean_columns) if task.environment.shows_means else 0),
     )
 
 
-def pick(rng: np.random.Generator, count: int) -> int:
-    """One of 0, ..., count - 1, uniformly. Stimuli are drawn so, with replacement."""
-    return int(rng.random() * count)
+def round_of(plan: Plan, row: int, number: int) -> Round:
+    block = plan.blocks[row]
+    return Round(
+        number=number,
+        row=row,
+        set_size=block[SET_SIZE],
+        responses=plan.responses,
+        trials=block[LENGTH],
+        to_criterion=block[TO_CRITERION] != 0,
+        feedback=block[FEEDBACK] != 0,
+        lenient=plan.lenient,
+        options=plan.options,
+        means=plan.means,
+    )
 
 
-def _shuffled(rng: np.random.Generator, count: int) -> np.ndarray:
-    order = np.empty(count, np.int64)
-    for i in range(count):
-        j = pick(rng, i + 1)
-        order[i] = order[j]
-        order[j] = i
-    return order
+def other_option(options: np.ndarray, response: int) -> int:
+    """The one of two options that was not chosen."""
+    if len(options) == 0:
+        return 1 - response
+    return options[1] if options[0] == response else options[0]
 
 
-def _differences(one: np.ndarray, other: np.ndarray) -> int:
-    count = 0
-    for stimulus in range(len(one)):
-        count += one[stimulus] != other[stimulus]
-    return count
-
-
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for stimulus in range(len(target)):
-        target[stimulus] = source[stimulus]
-
-
-def _draw_unlisted(rng: np.random.Generator, plan: Plan, mapping: np.ndarray) -> None:
-    listed = True
-    while listed:
-        order = _shuffled(rng, plan.responses)
-        for stimulus in range(len(mapping)):
-            mapping[stimulus] = order[stimulus] if plan.one_to_one else pick(rng, plan.responses)
-        listed = False
-        for index in range(plan.listed):
-            listed = listed or _differences(plan.mappings[index], mapping) == 0
-
-
-def _draw_changes(rng: np.random.Generator, plan: Plan, changes: int, mapping: np.ndarray) -> None:
-    last = np.empty(len(mapping), np.int64)
-    _copy(mapping, last)
-    while _differences(mapping, last) != changes:
-        _copy(last, mapping)
-        chosen = _shuffled(rng, len(mapping))[:changes]
-        for stimulus in chosen:
-            mapping[stimulus] = -1
-        for stimulus in chosen:
-            while mapping[stimulus] < 0:
-                response = pick(rng, plan.responses)
-                if plan.one_to_one:
-                    for taken in mapping:
-                        response = -1 if taken == response else response
-                elif response == last[stimulus]:
-                    response = -1
-                mapping[stimulus] = response
-
-
-def draw_mapping(rng: np.random.Generator, plan: Plan, block: int, mapping: np.ndarray) -> None:
-    """Replace the last `mapping` by this block's. One drawn from a structure's list is never the last."""
-    first, count, changes = plan.blocks[block, FIRST], plan.blocks[block, COUNT], plan.blocks[block, CHANGES]
-    if changes:
-        _draw_changes(rng, plan, changes, mapping)
-    elif count == 0:
-        _draw_unlisted(rng, plan, mapping)
-    else:
-        index = first + pick(rng, count)
-        while count > 1 and _differences(plan.mappings[index], mapping) == 0:
-            index = first + pick(rng, count)
-        _copy(plan.mappings[index], mapping)
-
-
-def meets_criterion(streak: np.ndarray, set_size: int, stimulus: int, correct: bool) -> bool:
-    """Record a trial, and say whether every stimulus has now been answered rightly since the last error.
-
-    `streak` starts a block as zeros: a mark for each stimulus, and then their sum.
-    """
-    if not correct:
-        for mark in range(len(streak)):
-            streak[mark] = 0
-    elif not streak[stimulus]:
-        streak[stimulus] = 1
-        streak[-1] += 1
-    return streak[-1] == set_size
+def settle(block: Round, trial: Any) -> None:
+    """Score a trial that the environment has answered, and hide its outcomes if the block shows none."""
+    if trial.correct_response >= 0:
+        trial.correct = trial.response == trial.correct_response
+    if not block.feedback:
+        trial.outcome, trial.forgone = math.nan, math.nan
+    if not math.isnan(trial.forgone):
+        trial.unchosen = other_option(block.options, trial.response)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One answered trial. Blocks and trials count from 1.
+    """One answered trial. Blocks and trials count from 1, and what a trial lacks is None.
 
     `ending` is None within a block. On its last trial it is "complete", or "capped" if the block reached
-    the task's `max_trials` without meeting the criterion.
+    the task's `max_trials` without meeting the criterion. `outcome` is the feedback, unless the task has
+    no `outcomes`, when `correct` is.
     """
 
     block: int
@@ -154,9 +117,15 @@ class Outcome:
     trial: int
     stimulus: str
     response: str
-    correct_response: str
-    correct: bool
+    correct_response: str | None
+    correct: bool | None
     ending: str | None
+    outcome: float | None
+    forgone: float | None
+    options: tuple[str, ...]
+    state: str | None
+    response_2: str | None
+    columns: dict[str, float]
 
 
 class Run:
@@ -164,8 +133,10 @@ class Run:
 
     Attributes
     ----------
-    block, trial, stimulus
-        The trial that awaits an answer: its block and its place in it, from 1, and its stimulus's label.
+    block, trial
+        The trial that awaits an answer: its block and its place in it, from 1.
+    stimulus, options, state
+        Its stimulus, the responses on offer, and the state if its second stage has begun.
     finished
         Whether the last block has ended.
     """
@@ -176,29 +147,37 @@ class Run:
         self.task, self.blocks = task, task.groups[group]
         self.block, self.finished = 0, False
         self._rng, self._plan = np.random.default_rng(seed), plan_of(task)
-        self._first = self._plan.groups[list(task.groups).index(group)]
-        self._mapping = self._plan.initial.copy()
+        self._first, self._number = self._plan.groups[list(task.groups).index(group)], -1
+        self._world = SimpleNamespace(**task.environment.world(task))
         self._start_block()
 
     @property
     def stimulus(self) -> str:
-        return self.task.stimuli[self._stimulus]
+        return self.task.stimuli[self._trial.stimulus]
 
-    def answer(self, response: str) -> Outcome:
-        """Score the response with this label, and move on."""
+    @property
+    def options(self) -> tuple[str, ...]:
+        listed = [self.task.responses[option] for option in self._round.options if option != NONE]
+        return tuple(listed or self.task.responses)
+
+    @property
+    def state(self) -> str | None:
+        return _label(self.task.states, self._trial.state)
+
+    def answer(self, response: str) -> Outcome | None:
+        """Take the response with this label, and move on. None means that a second stage awaits one."""
         if self.finished:
             raise InputError("This run has ended.")
-        if response not in self.task.responses:
-            raise unknown("response", response, self.task.responses)
-        right = self.task.responses[self._mapping[self._stimulus]]
-        met = meets_criterion(self._streak, self._row[SET_SIZE], self._stimulus, response == right)
-        full = self.trial == self._row[LENGTH]
-        ending = "complete" if (met if self._row[TO_CRITERION] else full) else "capped" if full else None
-        block: Block = self.blocks[self.block - 1]
-        outcome = Outcome(
-            self.block, block.mapping, self.trial, self.stimulus, response, right, response == right, ending
-        )
-        if ending is None:
+        if response not in self.options:
+            raise unknown("response", response, self.options)
+        trial, second = self._trial, self.state is not None
+        setattr(trial, "response_2" if second else "response", self.task.responses.index(response))
+        self.task.environment.answer(self._world, self._round, trial, self._rng)
+        if self.state is not None and not second:
+            return None
+        settle(self._round, trial)
+        outcome = self._outcome()
+        if outcome.ending is None:
             self._next_trial()
         elif self.block < len(self.blocks):
             self._start_block()
@@ -206,13 +185,45 @@ class Run:
             self.finished = True
         return outcome
 
+    def _outcome(self) -> Outcome:
+        trial, task, ending = self._trial, self.task, None
+        if trial.ends_block or self.trial == self._round.trials:
+            ending = "capped" if self._round.to_criterion and not trial.ends_block else "complete"
+        means = zip(task.mean_columns, self._round.means.tolist(), strict=False)
+        return Outcome(
+            block=self.block,
+            mapping=task.mapping_names(self.blocks)[self.block - 1],
+            trial=self.trial,
+            stimulus=self.stimulus,
+            response=task.responses[trial.response],
+            correct_response=_label(task.responses, trial.correct_response),
+            correct=None if math.isnan(trial.correct) else bool(trial.correct),
+            ending=ending,
+            outcome=None if math.isnan(trial.outcome) or not task.outcomes else float(trial.outcome),
+            forgone=None if math.isnan(trial.forgone) else float(trial.forgone),
+            options=self.options,
+            state=self.state,
+            response_2=_label(task.responses, trial.response_2),
+            columns={name: kind(getattr(trial, name)) for name, kind in task.environment.columns.items()}
+            | dict(means),
+        )
+
     def _start_block(self) -> None:
-        draw_mapping(self._rng, self._plan, self._first + self.block, self._mapping)
-        self._row = self._plan.blocks[self._first + self.block]
-        self._streak = np.zeros(len(self.task.stimuli) + 1, np.int64)
+        row = self._first + self.block
+        continues = self._plan.blocks[row, CONTINUES]
+        self._number += not continues
+        self._round = round_of(self._plan, row, self._number)
+        if not continues:
+            self.task.environment.start(self._world, self._round, self._rng)
         self.block, self.trial = self.block + 1, 0
         self._next_trial()
 
     def _next_trial(self) -> None:
+        environment = self.task.environment
+        self._trial = SimpleNamespace(**BLANK | dict.fromkeys(environment.columns, 0) | {"place": self.trial})
         self.trial += 1
-        self._stimulus = pick(self._rng, self._row[SET_SIZE])
+        environment.present(self._world, self._round, self._trial, self._rng)
+
+
+def _label(labels: Any, index: int) -> str | None:
+    return labels[index] if index >= 0 else None

@@ -2,137 +2,233 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from inducta.errors import InputError, UnknownScheduleError
 from inducta.fitting.model import Scorer
-from inducta.learning.design import task_for
-from inducta.learning.encoding import BEGIN, END, Encoded, Layout, encode, row_error
-from inducta.learning.engine.drivers import LOG_P_RESPONSE, OBSERVED, P_OTHERS
+from inducta.fitting.space import Space
+from inducta.learning.columns import column_values
+from inducta.learning.curves import learning_curves, plan_for
+from inducta.learning.design import design_for
+from inducta.learning.encoding import NEW, Encoded
+from inducta.learning.engine import drivers, lanes
 from inducta.learning.engine.machine import Machine
-from inducta.learning.learner import Learner
-from inducta.learning.task import Task
+from inducta.learning.layout import Layout, row_error
+from inducta.learning.learner import Learner, Shared
+from inducta.learning.replay.environment import no_payoffs
+from inducta.learning.replay.playing import play_scripts
+from inducta.learning.replay.procedure import as_shown
+from inducta.learning.replay.twins import Twins
+from inducta.learning.simulation import simulate_each
 from inducta.learning.taskfile import TaskLike
-from inducta.learning.trials import as_trials
-from inducta.parallel import spread
+from inducta.learning.trial import NONE
+from inducta.learning.trials import as_trials, record_of
+from inducta.record import Record
 
-_BATCH = 64
+_CHECKED_TRIALS = 100  # on which lanes are compared with plain numbers, for each of eight parameter sets
+_DERIVED = ("record", "_twins", "_without_lapses", "_plan")
 
 
 class TrialScorer(Scorer):
-    """Scores trials under a learner. A missed trial teaches nothing, and is left out of the likelihood."""
+    """Scores trials under a learner. A missed trial teaches nothing, and is left out of the likelihood.
 
-    def __init__(self, learner: Learner, task: Task, layout: Layout) -> None:
-        self.learner, self.task, self.notes = learner, task, task.notes
+    Attributes
+    ----------
+    machines, of_person
+        The learner set up for each different task, and each person's place among them.
+    order
+        For each row of `table`, its place in the table that was given.
+    """
+
+    def __init__(self, learner: Learner, layout: Layout, task: TaskLike | None) -> None:
+        design = design_for(layout, task)
+        self.learner, self.task, self.notes = learner, design.tasks[0], design.notes
         self.table, self.participants, self.order = layout.table, layout.participants, layout.order
-        self.data = encode(layout, task)
-        self.offsets, self.scored = self.data.offsets, self.data.response >= 0
-        blocks = int(np.diff(self.data.people).max())
-        self.machine = Machine(learner, task, blocks)
-        carries, primed = task.recurring and blocks > 1, task.initial is not None
+        blocks = int(np.diff(design.data.people).max())
+        self.machines = [Machine(learner, task, blocks) for task in design.tasks]
+        self.of_person, self.offsets = design.of_person, design.data.offsets
+        self.data, self.scored = _for_learner(design.data, learner, self.table, bool(self.task.states))
+        self.inert = self.inert_in(np.ones(len(self.table), bool))
+        if outcomes := self.task.outcomes:
+            self.settings = {"outcome_range": [outcomes.low, outcomes.high]}
+        self._lanes_checked = False
+
+    @cached_property
+    def record(self) -> Record:  # type: ignore[override]
+        return record_of(self.table).assuming(*self.notes)
+
+    def inert_in(self, counted: np.ndarray) -> frozenset[str]:
+        learner, data = self.learner, self.data
+        follows = data.blocks[:, NEW] == 0
+        follows[data.people[:-1]] = False
+        carries, primed = bool(follows[data.block[counted]].any()), self.task.initial is not None
         matters = {"carry": carries, "primed": primed, "stay": carries or primed}
-        self.inert = frozenset(
-            [*learner.inert(task), *(n for n in learner.names if not matters.get(n, True))]
-        )
+        in_every_task = set.intersection(*(set(learner.inert(machine.task)) for machine in self.machines))
+        idle = learner.idle({p.name: p.default for p in learner.parameters if not p.free})
+        return frozenset([*in_every_task, *idle, *(n for n in learner.names if not matters.get(n, True))])
 
     def log_likelihood(
         self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
     ) -> np.ndarray:
-        out = np.empty(len(people))
-        counted = self.scored if counted is None else _plain(counted, bool)
-        self.machine.run("score", self.data, counted, _plain(people, np.int64), _plain(values, float), out)
+        if not self._lanes_checked:
+            self._check_lanes()
+        counted = self.scored if counted is None else self.scored & counted
+        people, values = _plain(people, np.int64), _plain(values, float)
+        if len(self.machines) == 1:
+            out = self.machines[0].score(self.data, counted, people, values)
+        else:
+            out, of_entry = np.empty(len(people)), self.of_person[people]
+            for place in np.unique(of_entry):
+                own = of_entry == place
+                out[own] = self.machines[place].score(self.data, counted, people[own], values[own])
         return np.where(np.isnan(out), -np.inf, out)
 
-    def trace(
-        self, values: np.ndarray, jobs: int | None = 1, redrawn: Encoded | None = None, seed: int = 0
-    ) -> np.ndarray:
-        """What `drivers.follow` writes for each row. The learner's own responses go into `redrawn`."""
-        out = np.empty((len(self.table), OBSERVED + len(self.learner.observed(self.task))))
-        data, values = redrawn or self.data, _plain(values, float)
+    def _check_lanes(self) -> None:
+        """Use lanes only if they give what plain numbers do, for values from all over the prior."""
+        self._lanes_checked, machine = True, self.machines[self.of_person[0]]
+        data = self.data.select(np.zeros(1, int))[0].first_trials(_CHECKED_TRIALS)
+        space, scored = Space(self.learner), self.scored[: len(data.trials)]
+        values = space.values(
+            space.prior.quantile(np.random.default_rng(0).random((lanes.WIDTH, space.size)))
+        )
+        values, people = np.tile(values, machine.parameter_sets), np.zeros(lanes.WIDTH, np.int64)
+        machine.score(data, scored, people[:0], values[:0])
+        if not machine.in_lanes:
+            agree = False
+        else:
+            eight = data.select(people)[0]
+            [played] = play_scripts([machine], people, eight, as_shown(eight), no_payoffs(), values)
+            plain = np.where(scored, _log_p(played.trace, played.trials).reshape(lanes.WIDTH, -1), 0).sum(
+                axis=1
+            )
+            found = machine.score(data, scored, people, values)
+            both = np.nan_to_num([found, plain], nan=-np.inf, neginf=-np.inf)
+            agree = np.allclose(both[0], both[1], rtol=1e-8)
+        for each in self.machines:
+            each.in_lanes = agree
 
-        def follow(first: int) -> None:
-            some, rng = data._replace(people=data.people[first:]), np.random.default_rng([seed, first])
-            self.machine.run("follow", some, values[first : first + _BATCH], rng, redrawn is not None, out)
-
-        list(spread(follow, range(0, len(values), _BATCH), jobs=jobs))
-        return out
+    def trace(self, values: np.ndarray, jobs: int | None = 1, label: str = "") -> dict[str, np.ndarray]:
+        """For each row, the probabilities that the learner gave, and then its own regressors."""
+        columns: dict[str, np.ndarray] = {}
+        arguments = self.machines, self.of_person, self.data, as_shown(self.data), no_payoffs()
+        for played in play_scripts(*arguments, _plain(values, float), jobs=jobs, label=label):
+            trace, regressors = played.trace, played.machine.regressors
+            found = {
+                "log_p_response": _log_p(trace, played.trials),
+                "log_p_response_2": trace[:, drivers.LOG_P_SECOND],
+                "p_others": trace[:, drivers.P_OTHERS],
+                "p_correct": trace[:, drivers.P_CORRECT],
+                "entropy": trace[:, drivers.ENTROPY],
+            }
+            for place, (name, late) in enumerate(regressors.items()):
+                found[name] = trace[:, drivers.OBSERVED + place + late * len(regressors)]
+            for name, column in found.items():
+                if name not in columns:
+                    columns[name] = np.full(len(self.table), np.nan)
+                columns[name][played.trials["origin"]] = column
+        columns["log_p_response"][~self.scored] = np.nan
+        return columns
 
     def pointwise(self, values: np.ndarray) -> np.ndarray:
-        log_p = self.trace(values)[:, LOG_P_RESPONSE]
+        log_p = self.trace(values)["log_p_response"]
         return np.where(self.scored & np.isnan(log_p), -np.inf, log_p)
 
-    def resample(self, values: np.ndarray, seed: int) -> pd.DataFrame:
-        """The same stimuli in the same order, answered by the learner."""
-        answer = self._every_answer(np.random.default_rng([seed, 1, 1]))
-        data = self.data._replace(
-            response=self.data.response.copy(), correct=self.data.correct.copy(), answer=answer
-        )
-        self.trace(values, redrawn=data, seed=seed)
-        labels = pd.array(self.task.responses, dtype="str")
-        if pd.api.types.is_integer_dtype(self.table["response"]) and all(
-            r.lstrip("-").isdigit() for r in labels
-        ):
-            labels = labels.astype("Int64")
-        return self.table.assign(
-            response=labels.take(data.response, allow_fill=True),
-            correct_response=labels.take(answer),
-            correct=pd.arrays.IntegerArray(data.correct.astype(np.int64), ~self.scored),
-        )
+    @cached_property
+    def _twins(self) -> Twins | None:
+        """None where a given task's environment knows the schedule better than the data do."""
+        has_own = not self.task.has_mappings and self.machines[0].parameter_sets == 1
+        try:
+            twins = Twins(self.table, self.data, self.machines, self.of_person)
+        except UnknownScheduleError:
+            if not has_own:
+                raise
+            return None
+        adaptive = (self.task.environment.settings or {"reverse_after": True}).get("reverse_after")
+        return None if has_own and (twins.schedule.estimated or adaptive) else twins
 
-    def _rows(self, people: np.ndarray) -> np.ndarray:
-        return np.concatenate([np.arange(self.offsets[i], self.offsets[i + 1]) for i in people])
+    @property
+    def replay(self) -> str:  # type: ignore[override]
+        try:
+            return self._twins.sentence if self._twins else f"Twins play the task {self.task.name} anew."
+        except UnknownScheduleError as error:
+            return str(error)
 
-    def select(self, people: np.ndarray) -> Self:
-        scorer = type(self)(self.learner, self.task, Layout(self.table.iloc[self._rows(people)]))
-        scorer.inert = self.inert
+    def resample(self, values: np.ndarray, seed: int, jobs: int | None = 1) -> pd.DataFrame:
+        if self._twins:
+            return self._twins.draw(_plain(values, float), seed, jobs)
+        names = self.table["group"].iloc[self.offsets[:-1]].astype("str") if "group" in self.table else []
+        groups = pd.Index(list(self.task.groups)).get_indexer(names)
+        known = groups if len(groups) and groups.min() >= 0 else None
+        twins = simulate_each(self.learner, values, self.task, seed, jobs, known)
+        return twins.assign(participant=twins["participant"].cat.rename_categories(self.participants))
+
+    def _copy(self) -> Self:
+        scorer = copy(self)
+        for name in _DERIVED:
+            vars(scorer).pop(name, None)
         return scorer
 
-    def curves(self, table: pd.DataFrame) -> pd.DataFrame:
-        from inducta.learning.curves import learning_curves
+    def select(self, people: np.ndarray) -> Self:
+        scorer = self._copy()
+        scorer.data, rows = self.data.select(np.asarray(people))
+        scorer.table, scorer.scored, scorer.order = (
+            self.table.iloc[rows],
+            self.scored[rows],
+            np.arange(len(rows)),
+        )
+        scorer.participants, scorer.offsets = [self.participants[i] for i in people], scorer.data.offsets
+        kept, scorer.of_person = np.unique(self.of_person[people], return_inverse=True)
+        scorer.machines = [self.machines[place] for place in kept]
+        if "_without_lapses" in vars(self):
+            vars(scorer)["_without_lapses"] = {k: v[rows] for k, v in vars(self)["_without_lapses"].items()}
+        return scorer
 
-        return learning_curves(table)
+    def by_condition(self, condition: np.ndarray) -> Self:
+        scorer, count = self._copy(), int(np.max(condition)) + 1
+        if count > np.iinfo(np.int16).max:
+            raise InputError(f"A learner's parameters cannot differ between {count:,} conditions.")
+        scorer.data = self.data.with_fields({"parameter_set": condition})
+        scorer.machines = [machine.with_parameter_sets(count) for machine in self.machines]
+        return scorer
 
-    def check(self, trace: np.ndarray | None = None) -> None:
+    @cached_property
+    def _plan(self) -> Any:
+        """Which curves apply is decided by the people's trials, and not by each twin's."""
+        return plan_for(self.table)
+
+    def curves(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        return learning_curves(table, self._plan)
+
+    def check(self, trace: dict[str, np.ndarray] | None = None) -> None:
         """Refuse trials that the learner cannot follow. Only an ideal observer has any."""
-
-    def _every_answer(self, rng: np.random.Generator) -> np.ndarray:
-        """The right responses. One that the data do not settle is the most rewarded that is still free."""
-        data, answer = self.data, self.data.answer.copy()
-        for begin, end in data.blocks[np.minimum.reduceat(answer, data.blocks[:, BEGIN]) < 0][
-            :, [BEGIN, END]
-        ]:
-            stimulus, response, known = data.stimulus[begin:end], data.response[begin:end], answer[begin:end]
-            for unsettled in np.unique(stimulus[known < 0]):
-                tried = (stimulus == unsettled) & (response >= 0)
-                rewards = np.where(data.correct[begin:end][tried], 1.0, -1.0)
-                merit = 0.5 * rng.random(len(self.task.responses))
-                np.add.at(merit, response[tried], rewards)
-                if data.one_to_one:
-                    merit[known[(known >= 0) & (stimulus != unsettled)]] = -np.inf
-                known[(stimulus == unsettled) & (known < 0)] = merit.argmax()
-        return answer
 
 
 class IdealScorer(TrialScorer):
     """Scores an ideal observer. Its beliefs do not depend on `lapse`, so one pass serves every lapse rate."""
 
-    @cached_property
-    def _without_lapses(self) -> np.ndarray:
-        return self.trace(np.tile(self.learner.fix(lapse=0).defaults, (len(self.participants), 1)))
+    def _at(self, **values: float) -> dict[str, np.ndarray]:
+        sets = self.machines[0].parameter_sets
+        return self.trace(np.tile(self.learner.fix(**values).defaults, (len(self.participants), sets)))
 
-    def select(self, people: np.ndarray) -> Self:
-        scorer = super().select(people)
-        scorer._without_lapses = self._without_lapses[self._rows(people)]
-        return scorer
+    @cached_property
+    def _without_lapses(self) -> dict[str, np.ndarray]:
+        return self._at(lapse=0)
 
     def log_likelihood(
         self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
     ) -> np.ndarray:
-        people, column = np.asarray(people), self.learner.names.index("lapse")
-        if np.delete(values != self.learner.defaults, column, axis=1).any():
+        people, column, defaults = (
+            np.asarray(people),
+            self.learner.names.index("lapse"),
+            self.learner.defaults,
+        )
+        plain = values.shape[1] == len(defaults) and "stick" not in self.learner.names
+        if not plain or self.data.options.shape[1] or np.delete(values != defaults, column, axis=1).any():
             return super().log_likelihood(people, values, counted)
         used, out = self.scored if counted is None else self.scored & counted, np.empty(len(people))
         order = np.argsort(people, kind="stable")
@@ -140,39 +236,72 @@ class IdealScorer(TrialScorer):
         for person, entries in zip(persons, np.split(order, starts[1:]), strict=False):
             rows = slice(self.offsets[person], self.offsets[person + 1])
             logs, counts = np.unique(
-                self._without_lapses[rows, LOG_P_RESPONSE][used[rows]], return_counts=True
+                self._without_lapses["log_p_response"][rows][used[rows]], return_counts=True
             )
-            lapse = values[entries, column, None]
+            lapse, responses = (
+                values[entries, column, None],
+                self.machines[self.of_person[person]].task.responses,
+            )
             with np.errstate(divide="ignore"):
-                chances = (1 - lapse) * np.exp(logs) + lapse / len(self.task.responses)
+                chances = (1 - lapse) * np.exp(logs) + lapse / len(responses)
                 out[entries] = (np.log(chances) * counts).sum(axis=1)
         return np.where(np.isnan(out), -np.inf, out)
 
-    def check(self, trace: np.ndarray | None = None) -> None:
+    def check(self, trace: dict[str, np.ndarray] | None = None) -> None:
         """Refuse the first feedback that no mapping could produce. `trace` is one made without lapses."""
         if not self._impossible(self._without_lapses if trace is None else trace).any():
             return
-        open_minded = np.tile(self.learner.fix(stay=0.5, lapse=0).defaults, (len(self.participants), 1))
-        if (impossible := self._impossible(self.trace(open_minded))).any():
+        if (impossible := self._impossible(self._at(stay=0.5, lapse=0))).any():
             row = int(impossible.argmax())
-            stimulus, response = self.table.iloc[row][["stimulus", "response"]]
-            score = "right" if self.data.correct[row] else "wrong"
-            kind = "one-to-one mapping" if self.task.one_to_one else "mapping"
+            response, stimulus = self.table["response"].iloc[row], self.table.iloc[row].get("stimulus")
+            task = self.machines[self.of_person[self.data.person[row]]].task
+            kind = "one-to-one mapping" if task.one_to_one else "mapping"
             raise row_error(
                 self.table,
                 row,
-                f"response {response} to stimulus {stimulus} is scored {score}, which no {kind} could "
-                "produce after the block's earlier feedback. Check the `correct` and `block` columns.",
+                f"response {response}{'' if stimulus is None else f' to stimulus {stimulus}'} is scored "
+                f"{'right' if self.praised[row] else 'wrong'}, which no {kind} could produce after the "
+                "block's earlier feedback. Check the `correct` and `block` columns. If the feedback is "
+                "noisy, use forgetful-bayes.",
             )
 
-    def _impossible(self, trace: np.ndarray) -> np.ndarray:
-        possible = np.where(self.data.correct, trace[:, LOG_P_RESPONSE] > -np.inf, trace[:, P_OTHERS] > 0)
-        return self.scored & ~possible
+    @property
+    def praised(self) -> np.ndarray:
+        return self.data.trials["outcome"] == self.machines[0].facts.high
+
+    def _impossible(self, trace: dict[str, np.ndarray]) -> np.ndarray:
+        possible = np.where(self.praised, trace["log_p_response"] > -np.inf, trace["p_others"] > 0)
+        return self.scored & ~np.isnan(self.data.trials["outcome"]) & ~possible
 
 
 def scorer_for(learner: Learner, trials: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
-    layout = Layout(as_trials(trials))
-    return (IdealScorer if learner.exact else TrialScorer)(learner, task_for(layout, task), layout)
+    return (IdealScorer if learner.exact else TrialScorer)(learner, Layout(as_trials(trials)), task)
+
+
+def _for_learner(
+    data: Encoded, learner: Learner, table: pd.DataFrame, two_stages: bool
+) -> tuple[Encoded, np.ndarray]:
+    """The trials with the learner's columns, and which are scored.
+
+    The rows that it skips only say what the previous response was. After those, a trial that lacks its second
+    stage is as good as missed.
+    """
+    skip = next((p.default for p in learner.parameters if isinstance(p, Shared) and p.name == "skip"), 0)
+    trials, fields = data.trials, column_values(learner, table)
+    skipped = np.arange(len(trials)) - data.offsets[data.person] < skip
+    unfinished = (trials["state"] < 0) & two_stages
+    if skipped.any() or unfinished.any():
+        fields["response"] = np.where(unfinished & ~skipped, NONE, trials["response"])
+        for name in ("outcome", "forgone"):
+            fields[name] = np.where(skipped | unfinished, np.nan, trials[name])
+    return data.with_fields(fields) if fields else data, (trials["response"] >= 0) & ~skipped & ~unfinished
+
+
+def _log_p(trace: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    """The log-probability of each trial's response, or of both of them."""
+    return trace[:, drivers.LOG_P_RESPONSE] + np.where(
+        trials["state"] >= 0, trace[:, drivers.LOG_P_SECOND], 0
+    )
 
 
 def _plain(array: np.ndarray, kind: Any) -> np.ndarray:

@@ -29,7 +29,8 @@ class Structure:
     mappings
         For each mapping's name, the right response to each stimulus in turn. Responses are counted from 1.
     odds
-        Prior odds of this structure against the random one. The default is the paper's.
+        Prior odds of this structure against the random one. The default is the paper's, or more in a task
+        so small that its mappings would not be ten times as likely as unlisted ones.
     changes
         In place of `mappings`: the structure is the last block's mapping with about this many changes.
     """

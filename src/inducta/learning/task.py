@@ -1,26 +1,38 @@
-"""A task: stimuli, responses, the structures among their mappings, and each group's blocks."""
+"""A task: stimuli, responses, an environment, the structures among mappings, and each group's blocks."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
-from math import perm
+from math import comb, perm
 from typing import Any
 
 import numpy as np
 
 from inducta.errors import InputError, unknown
-from inducta.learning.structures import MAX_MAPPINGS, RANDOM, Grid, Structure, identity, mirror, shift
+from inducta.learning import environments
+from inducta.learning.environments import Environment, Outcomes
+from inducta.learning.structures import (
+    MAX_MAPPINGS,
+    PAPER_ODDS,
+    RANDOM,
+    Grid,
+    Structure,
+    identity,
+    mirror,
+    shift,
+)
 
 MAX_STIMULI = 5_000
 MAX_RESPONSES = 200
 MAX_BLOCK_TRIALS = 1_000_000
+FAVOURED = 10  # By default a listed mapping is at least this many times as likely as an unlisted one.
 
 
 @dataclass(frozen=True)
 class Block:
-    """One mapping to be learned.
+    """One mapping, or one set of payoffs, to be learned.
 
     Attributes
     ----------
@@ -31,21 +43,24 @@ class Block:
         error in between.
     set_size
         Show only the first so many stimuli.
+    feedback
+        If false the block is a test: it goes on from the one before, with its mapping, and shows no outcomes.
     """
 
     mapping: str = RANDOM
     trials: int | None = None
     set_size: int | None = None
+    feedback: bool = True
 
 
 @dataclass(frozen=True)
 class Task:
-    """An experiment in which people learn, from right-or-wrong feedback, the response to each stimulus.
+    """An experiment in which people learn from feedback which response to give.
 
     Attributes
     ----------
     stimuli, responses
-        Labels. On a `grid` of (rows, columns) both default to 1, 2, ..., row by row.
+        Labels. They default to the environment's or, on a `grid` of (rows, columns), to 1, 2, ... row by row.
     groups
         Each group's blocks, as `Block` values or mappings' names. Participants join the groups in turn.
     structures
@@ -60,8 +75,12 @@ class Task:
         Whether the stimuli are the same things in every block. If not, nothing carries over.
     max_trials
         Where a block stops if the criterion is not met.
-    notes
-        What was assumed, if the task was worked out from data.
+    environment
+        What presents the trials and answers the responses; by default the task's mappings.
+    features
+        For each feature, its level in each stimulus or option: ``{"colour": {"apple": "red", ...}}``.
+    inferred, notes
+        Whether the task was worked out from data, and what was then assumed.
     """
 
     name: str = "task"
@@ -76,13 +95,21 @@ class Task:
     recurring: bool = True
     max_trials: int = 2_000
     notes: Sequence[str] = field(default=(), compare=False)
+    environment: Environment = field(default_factory=environments.mappings)
+    features: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, hash=False)
+    inferred: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         squares = range(1, squares_of(self.grid) + 1) if self.grid else ()
         tidy = {
             "grid": tuple(self.grid) if self.grid else None,
-            "stimuli": tuple(map(str, self.stimuli or squares)),
-            "responses": tuple(map(str, self.responses or squares)),
+            "stimuli": tuple(map(str, self.stimuli or squares or self.environment.stimuli or ["1"])),
+            "one_to_one": self.one_to_one and self.has_mappings,
+            "features": {
+                str(name): {str(label): level for label, level in levels.items()}
+                for name, levels in self.features.items()
+            },
+            "responses": tuple(map(str, self.responses or squares or self.environment.responses)),
             "structures": tuple(self.structures),
             "other_mappings": {name: tuple(map(int, m)) for name, m in self.other_mappings.items()},
             "groups": {
@@ -92,9 +119,65 @@ class Task:
         }
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
+        if not self.outcomes and not all(block.feedback for group in self.groups.values() for block in group):
+            # The score is then no longer the feedback.
+            object.__setattr__(self, "environment", replace(self.environment, outcome_range=(0, 1)))
         self._check_board()
         self._check_mappings()
         self._check_blocks()
+        self._check_environment()
+
+    @property
+    def has_mappings(self) -> bool:
+        """Whether the environment is that of mappings."""
+        return self.environment.start is _MAPPINGS.start
+
+    @property
+    def outcomes(self) -> Outcomes | None:
+        """The range of the outcomes, or None if the feedback is just right or wrong."""
+        return self.environment.outcomes
+
+    @property
+    def states(self) -> Sequence[str]:
+        return self.environment.states
+
+    @property
+    def situations(self) -> Sequence[str]:
+        """Where a choice is made, and so the rows of a learner's tables: the stimuli, and then the states."""
+        return (*self.stimuli, *self.states)
+
+    @property
+    def mean_columns(self) -> list[str]:
+        """The columns of a trial table that can hold each option's expected outcome."""
+        prefixes = [f"mean_{state}" for state in self.states] or ["mean"]
+        return [f"{prefix}_{response}" for prefix in prefixes for response in self.responses]
+
+    def levels_of(self, labels: Sequence[str]) -> np.ndarray:
+        """[label, feature]: the level, from 0 in sorted order, of each feature that all these have."""
+        columns = []
+        for levels in self.features.values():
+            if all(label in levels for label in labels):
+                columns.append(np.unique([levels[label] for label in labels], return_inverse=True)[1])
+        return np.array(columns, np.int64).reshape(-1, len(labels)).T.copy()
+
+    def as_array(self, names: Sequence[str]) -> np.ndarray:
+        """Named mappings as [mapping, stimulus] -> response."""
+        return np.array([self.mappings[name] for name in names], np.int64).reshape(-1, len(self.stimuli))
+
+    @staticmethod
+    def mapping_names(blocks: Sequence[Block]) -> list[str]:
+        """Each block's mapping. One without feedback has that of the block before."""
+        names: list[str] = []
+        for block in blocks:
+            names.append(block.mapping if block.feedback or not names else names[-1])
+        return names
+
+    def odds_of(self, structure: Structure) -> float:
+        """A structure's prior odds against "random". The paper's are raised where mappings are few."""
+        if structure.odds != PAPER_ODDS or not self.unlisted:
+            return structure.odds
+        members = len(structure.mappings) or comb(len(self.stimuli), structure.changes)
+        return max(PAPER_ODDS, FAVOURED * members / self.unlisted)
 
     @cached_property
     def mappings(self) -> dict[str, tuple[int, ...]]:
@@ -110,7 +193,9 @@ class Task:
     @property
     def initial_responses(self) -> np.ndarray:
         """The `initial` mapping as response indices, or -1 throughout."""
-        return np.array(self.mappings[self.initial] if self.initial else [-1] * len(self.stimuli), np.int64)
+        return np.array(
+            self.mappings[self.initial] if self.initial else [-1] * len(self.situations), np.int64
+        )
 
     @property
     def structure_names(self) -> list[str]:
@@ -145,13 +230,27 @@ class Task:
 
     def to_dict(self) -> dict[str, Any]:
         """The task as plain values, fit for JSON."""
-        return {name: value for name, value in asdict(self).items() if name != "notes"}
+        environment = self.environment
+        if environment.settings is None:
+            raise InputError(
+                f"A task cannot be stored with {environment.name!r}, an environment of your own."
+            )
+        values = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return values | {
+            "structures": [asdict(structure) for structure in self.structures],
+            "groups": {name: list(map(asdict, blocks)) for name, blocks in self.groups.items()},
+            "environment": {"kind": environment.name, **environment.settings},
+        }
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Task:
-        structures = [Structure(**structure) for structure in values["structures"]]
-        groups = {name: [Block(**block) for block in blocks] for name, blocks in values["groups"].items()}
-        return cls(**{**values, "structures": structures, "groups": groups})
+        settings = dict(values.get("environment", {"kind": "mappings"}))
+        rebuilt = {
+            "structures": [Structure(**structure) for structure in values["structures"]],
+            "groups": {name: [Block(**b) for b in blocks] for name, blocks in values["groups"].items()},
+            "environment": environments.KINDS[settings.pop("kind")](**settings),
+        }
+        return cls(**{**values, **rebuilt})
 
     def _check_board(self) -> None:
         for kind, labels, least, most in (
@@ -213,6 +312,33 @@ class Task:
                     raise InputError(
                         f"A set size must be from 1 to {len(self.stimuli)}; got {block.set_size}."
                     )
+
+    def _check_environment(self) -> None:
+        environment, blocks = self.environment, [block for group in self.groups.values() for block in group]
+        for group in self.groups.values():
+            for place, block in enumerate(group):
+                named = place > 0 and block.mapping not in (RANDOM, self.mapping_names(group)[place])
+                if not block.feedback and (block.trials is None or named):
+                    raise InputError(
+                        "A block without feedback needs `trials`, and keeps the last one's mapping."
+                    )
+        if self.has_mappings:
+            return
+        if self.mappings or self.structures:
+            raise InputError(
+                f"A task with the environment {environment.name!r} has no mappings or structures."
+            )
+        if environment.settings is not None and any(block.trials is None for block in blocks):
+            raise InputError(
+                f"With the environment {environment.name!r}, each block needs a number of trials."
+            )
+        for kind in ("stimuli", "responses"):
+            count, needed = len(getattr(self, kind)), len(getattr(environment, kind))
+            if needed not in (0, count):
+                raise InputError(f"The task has {count} {kind}, but its environment has {needed}.")
+
+
+_MAPPINGS = environments.mappings()
 
 
 def squares_of(grid: Grid) -> int:

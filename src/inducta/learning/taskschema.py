@@ -2,15 +2,18 @@
 
 import re
 import tomllib
+from inspect import signature
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator, validate_call
 
 from inducta.errors import InputError, unknown
-from inducta.files import decode
+from inducta.learning.environments import KINDS, Environment
+from inducta.learning.scripts import defined_in
 from inducta.learning.structures import ON_GRID, PAPER_ODDS, RANDOM, Structure, few_changes
 from inducta.learning.task import MAX_STIMULI, Block, Task, squares_of
+from inducta.tables.text import decode
 
 MAX_BYTES = 5_000_000
 
@@ -51,6 +54,7 @@ class _Block(_Entry):
     mapping: str = "random"
     trials: int | None = None
     set_size: int | None = None
+    feedback: bool = True
 
 
 class _Task(_Entry):
@@ -68,6 +72,8 @@ class _Task(_Entry):
     initial: str | None = None
     recurring: bool = True
     max_trials: int = Task.max_trials
+    environment: str | dict[str, Any] = "mappings"
+    features: dict[str, dict[str, int | float | str]] = {}
 
 
 def parse_task(path: Path) -> Task:
@@ -76,6 +82,7 @@ def parse_task(path: Path) -> Task:
     text = "\n".join(decode(path.read_bytes()).replace("\xa0", " ").splitlines())
     try:
         given = _Task.model_validate(tomllib.loads(text))
+        environment = _environment(given.environment, path.parent)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"This is not valid TOML: {error}") from None
     except ValidationError as error:
@@ -87,6 +94,7 @@ def parse_task(path: Path) -> Task:
         raise InputError("Give either `blocks` or `groups`, not both.")
     squares = squares_of(given.grid) if given.grid else 0
     stimuli, responses = _labels(given.stimuli or squares), _labels(given.responses or squares)
+    stimuli, responses = stimuli or [*environment.stimuli], responses or [*environment.responses]
     groups = given.groups or {"1": given.blocks or [_Block()]}
     structures = [_structure(entry, given.grid, responses) for entry in given.structures]
     names = [RANDOM, *given.mappings, *(name for s in structures for name in (s.name, *s.mappings))]
@@ -97,7 +105,12 @@ def parse_task(path: Path) -> Task:
         given.grid,
         groups={
             name: [
-                Block(_spelt(b.mapping, names), given.trials if b.trials is None else b.trials, b.set_size)
+                Block(
+                    mapping=_spelt(b.mapping, names),
+                    trials=given.trials if b.trials is None else b.trials,
+                    set_size=b.set_size,
+                    feedback=b.feedback,
+                )
                 for b in blocks
             ]
             for name, blocks in groups.items()
@@ -108,7 +121,23 @@ def parse_task(path: Path) -> Task:
         initial=given.initial and _spelt(given.initial, names),
         recurring=given.recurring,
         max_trials=given.max_trials,
+        environment=environment,
+        features=given.features,
     )
+
+
+def _environment(given: str | dict[str, Any], folder: Path) -> Environment:
+    """A built-in environment with its settings, or the one that a Python file beside the task's defines."""
+    typed = {"kind": given} if isinstance(given, str) else given
+    settings = {key.lower().replace("-", "_"): value for key, value in typed.items()}
+    kind = str(settings.pop("kind", "mappings"))
+    if kind.endswith(".py") and not settings:
+        return defined_in(folder / kind, Environment)
+    if (kind := _spelt(kind, list(KINDS))) not in KINDS:
+        raise unknown("kind of environment", kind, KINDS)
+    for key in settings.keys() - (known := signature(KINDS[kind]).parameters).keys():
+        raise unknown(f"{kind} setting", key, known)
+    return validate_call(KINDS[kind])(**settings)
 
 
 def _labels(given: int | list[str]) -> list[str]:

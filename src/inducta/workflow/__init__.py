@@ -1,7 +1,14 @@
-"""`fit`, `compare`, `recover` and `power`, for the models of every family, given by name."""
+"""The public verbs, for the models of every family, given by name. Each loads its module on first use."""
 
-from inducta.workflow.analysis import fit
-from inducta.workflow.comparing import compare
-from inducta.workflow.planning import power, recover
+from inducta.lazy import exports
 
-__all__ = ["compare", "fit", "power", "recover"]
+_HOMES = {
+    "simulate": "playing",
+    "predict": "playing",
+    "fit": "analysis",
+    "compare": "comparing",
+    "recover": "planning",
+    "power": "planning",
+}
+__all__ = list(_HOMES)
+__getattr__, __dir__ = exports(__name__, _HOMES)

@@ -114,6 +114,11 @@ def read_fitted(like: Fitted, model: M, label: str | None = None) -> FittedValue
     pinned = {parameter.name for parameter in model.pinned}
     stored = {}
     # Fixed parameters come first, because they may decide which others a model has.
+    for parameter in model.optional:
+        if table.find(parameter.name) and (column := _column(table, parameter)).count():
+            model = (
+                model.free(parameter.name) if column.nunique() > 1 else model._changed({parameter.name: {}})
+            )
     for parameter in model.parameters:
         if not parameter.free and parameter.name not in pinned and table.find(parameter.name):
             stored[parameter.name] = _column(table, parameter)

@@ -46,12 +46,16 @@ def get_models(
         named = [model for model in found if owner in ("", model.name)]
         if not named:
             raise unknown("model", owner, [model.name for model in found])
-        if not any(name in model.names for model in named):
-            raise unknown("parameter", name, dict.fromkeys(n for model in named for n in model.names))
+        if not any(name in _possible(model) for model in named):
+            raise unknown("parameter", name, (n for model in named for n in _possible(model)))
         for place, model in enumerate(found):
-            if owner in ("", model.name) and name in model.names:
+            if owner in ("", model.name) and name in _possible(model) and name not in model.shown:
                 found[place] = model.free(name) if value is None else model.fix(**{name: value})
     return found
+
+
+def _possible(model: Model) -> list[str]:
+    return [parameter.name for parameter in (*model.parameters, *model.optional)]
 
 
 def _get_model(model: ModelLike) -> Model:
@@ -73,23 +77,28 @@ def _get_model(model: ModelLike) -> Model:
     return others[name]
 
 
-def get_design(models: Sequence[Model], task: Any) -> Any:
+def get_design(models: Sequence[Model], task: Any, outcome_range: tuple[float, float] | None = None) -> Any:
     """For learners, the task to simulate; another family's design passes through."""
     if isinstance(models[0], Learner):
-        return load_task(task or "braun2010")
+        from inducta.learning.simulation import with_outcome_range
+
+        usual = [model.usual_task for model in models if isinstance(model, Learner)]
+        special = next((each for each in usual if each not in ("braun2010", "reversal")), None)
+        shared = "reversal" if "reversal" in usual else "braun2010"
+        return with_outcome_range(load_task(task or special or shared), outcome_range)
     if isinstance(task, str | os.PathLike):
         raise InputError(f"{models[0].name} is not a learner, and takes no task.")
     return task
 
 
-def get_data(models: Sequence[Model], data: Data, task: Any) -> tuple[pd.DataFrame, Any]:
+def get_data(models: Sequence[Model], data: Data, task: Any, **reading: Any) -> tuple[pd.DataFrame, Any]:
     """The table that these models take, and their design."""
     if isinstance(models[0], Learner):
         from inducta.learning.trials import as_trials
 
         design = load_task(task) if task else None
-        return as_trials(data, design), design
+        return as_trials(data, design, **reading), design
     if isinstance(models[0], RowModel):
-        data = models[0].read(data)
-    table = data if isinstance(data, pd.DataFrame) else read_table(data).frame
+        data = models[0].read(data, **reading)
+    table = data if isinstance(data, pd.DataFrame) else read_table(data, **reading).frame
     return table, get_design(models, task)

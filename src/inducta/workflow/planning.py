@@ -71,7 +71,8 @@ def recover(
     reused = {} if like is None else about(like).reused
     if trials is None:
         _refuse_idle("is for reading trials, and none were given", **reading)
-        table, design = None, get_design(found, task)
+        table, design = None, get_design(found, task, reused.get("outcome_range"))
+        found = [model.for_design(design) for model in found]
     else:
         given = {name: value for name, value in reading.items() if value is not None}
         table, design = get_data(found, trials, task, **{**reused, **given})
@@ -167,8 +168,9 @@ def power(
         _refuse_idle("is for a search, and the power for an effect needs none", starts=starts)
         plan = Plan(effect, term or "group", RELIABILITY if reliability is None else reliability, level)
         settings |= {"reliability": plan.reliability} if term == "condition" else {}
-        pool, design = EFFECT_POOL if pool is None else pool, get_design(found, task)
-        model, values, people = _people(found[0], pool, seed, spread, like, settings)
+        design = get_design(found, task, None if like is None else about(like).reused.get("outcome_range"))
+        pool = EFFECT_POOL if pool is None else pool
+        model, values, people = _people(found[0].for_design(design), pool, seed, spread, like, settings)
         effects = parameter_effects(model, values, design, plan, seed, Runner(jobs, cluster))
         success = plan.success
     elif len(found) > 1:
@@ -197,7 +199,7 @@ def power(
 
         _refuse_idle("is for fits, and the power of one learner needs none", starts=starts, cluster=cluster)
         pool, design = FACILITATION_POOL if pool is None else pool, get_design(found, task)
-        learner, values, people = _people(found[0], pool, seed, spread, like, settings)
+        learner, values, people = _people(found[0].for_design(design), pool, seed, spread, like, settings)
         effects = facilitation_effects(simulate_each(learner, values, design, seed, jobs), design, level)
         success = (
             f"An experiment succeeds if a ratio is below 1 by a two-sided signed-rank test at {level:g}."

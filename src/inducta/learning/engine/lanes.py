@@ -1,8 +1,8 @@
 """A Numba number type that is eight floats side by side.
 
 A learner is written for one parameter set. Compiled with its parameters and memory of this type, the same
-code scores eight sets at once in vector instructions. Arithmetic, `exp`, `log`, `sqrt`, `min`, `max` and
-`abs` work; comparisons do not, since the lanes could disagree.
+code scores eight sets at once in vector instructions. Arithmetic and the usual functions of `math` work. A
+comparison gives 1 or 0 in each lane, and `branches` lets the lanes act on it.
 """
 
 import math
@@ -14,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
@@ -102,8 +103,17 @@ def _log(b: ir.IRBuilder, x: Any) -> Any:
 
 
 def _power(b: ir.IRBuilder, x: Any, y: Any) -> Any:
-    """x^y for x >= 0; a negative base gives NaN."""
-    return b.select(b.fcmp_ordered("==", y, _all(0.0)), _all(1.0), _exp(b, b.fmul(y, _log(b, x))))
+    """x^y. A negative base needs a whole exponent, and an odd one keeps its sign."""
+
+    def is_whole(number: Any) -> Any:
+        return b.fcmp_ordered("==", number, b.fsub(b.fadd(number, _all(_ROUNDER)), _all(_ROUNDER)))
+
+    size = _exp(b, b.fmul(y, _log(b, _absolute(b, x))))
+    signed = b.select(is_whole(b.fmul(y, _all(0.5))), size, b.fneg(size))
+    result = b.select(b.fcmp_ordered("<", x, _all(0.0)), b.select(is_whole(y), signed, _all(math.nan)), size)
+    for exponent, exact in ((0.0, _all(1.0)), (1.0, x), (2.0, b.fmul(x, x))):
+        result = b.select(b.fcmp_ordered("==", y, _all(exponent)), exact, result)
+    return result
 
 
 def _root(b: ir.IRBuilder, x: Any) -> Any:
@@ -113,6 +123,31 @@ def _root(b: ir.IRBuilder, x: Any) -> Any:
 
 def _maximum(b: ir.IRBuilder, x: Any, y: Any) -> Any:
     return b.select(b.fcmp_ordered(">", y, x), y, x)
+
+
+def _absolute(b: ir.IRBuilder, x: Any) -> Any:
+    return _maximum(b, x, b.fneg(x))
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    def emit(b: ir.IRBuilder, x: Any, y: Any) -> Any:
+        compare = b.fcmp_unordered if sign == "!=" else b.fcmp_ordered
+        return b.select(compare(sign, x, y), _all(1.0), _all(0.0))
+
+    return emit
+
+
+def _lane_by_lane(name: str) -> Callable[..., Any]:
+    """A function of C's mathematical library, called once for each lane."""
+
+    def emit(b: ir.IRBuilder, x: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()])
+        function = cgutils.get_or_insert_function(b.module, kind, name)
+        for lane in map(ir.IntType(32), range(WIDTH)):
+            x = b.insert_element(x, b.call(function, [b.extract_element(x, lane)]), lane)
+        return x
+
+    return emit
 
 
 def _define(emit: Callable[..., Any], *functions: Callable[..., Any]) -> None:
@@ -135,12 +170,63 @@ _define(lambda b, x, y: b.fmul(x, y, flags=_FUSE), operator.mul, operator.imul)
 _define(lambda b, x, y: b.fdiv(x, y), operator.truediv, operator.itruediv)
 _define(lambda b, x, y: b.select(b.fcmp_ordered("<", y, x), y, x), min)
 _define(lambda b, x: b.fneg(x), operator.neg)
-_define(lambda b, x: _maximum(b, x, b.fneg(x)), abs)
+_define(_absolute, abs, math.fabs, np.abs)
 _define(_maximum, max)
 _define(_power, operator.pow, operator.ipow)
 _define(_exp, math.exp, np.exp)
 _define(_root, math.sqrt, np.sqrt)
 _define(_log, math.log, np.log)
+for _sign, _name in {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}.items():
+    _define(_comparison(_sign), getattr(operator, _name))
+for _name in ("tanh", "log1p", "expm1", "sin", "cos"):
+    _define(_lane_by_lane(_name), getattr(math, _name), getattr(np, _name))
+for _name in ("erf", "erfc"):
+    _define(_lane_by_lane(_name), getattr(math, _name))
+
+
+def _truth(context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any) -> Any:
+    """Whether a number is not zero: one bit, or one for each lane."""
+    if kind == LANES:
+        return builder.fcmp_unordered("!=", value, _all(0.0))
+    return context.is_true(builder, kind, value)
+
+
+@intrinsic
+def some(context: Any, condition: types.Type) -> Any:
+    """Whether the condition holds in any lane."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
+        bits, mask = _truth(context, builder, condition, arguments[0]), ir.IntType(WIDTH)
+        return (
+            builder.icmp_unsigned("!=", builder.bitcast(bits, mask), mask(0)) if condition == LANES else bits
+        )
+
+    return types.boolean(condition), generate
+
+
+@intrinsic
+def select(context: Any, condition: types.Type, yes: types.Type, no: types.Type) -> Any:
+    """``yes if condition else no``, lane by lane, for numbers."""
+    if not all(isinstance(kind, (Lanes, *_SCALARS)) for kind in (condition, yes, no)):
+        return None
+    result = LANES if condition == LANES else context.unify_types(types.unliteral(yes), types.unliteral(no))
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
+        return builder.select(_truth(context, builder, condition, arguments[0]), *arguments[1:])
+
+    return result(condition, result, result), generate
+
+
+@intrinsic
+def masked(context: Any, condition: types.Type, new: types.Type, old: types.Type) -> Any:
+    """A place's value after an assignment in a branch that some lane takes."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
+        if condition == LANES:
+            return builder.select(_truth(context, builder, condition, arguments[0]), *arguments[1:])
+        return impl_ret_borrowed(context, builder, new, arguments[1])
+
+    return LANES(LANES, LANES, LANES) if condition == LANES else new(condition, new, old), generate
 
 
 @intrinsic
@@ -160,25 +246,3 @@ def same(context: Any, x: types.Type, y: types.Type) -> Any:
         return builder.icmp_unsigned("==", builder.bitcast(equal, mask), mask(-1)) if x == LANES else equal
 
     return types.boolean(x, x), generate
-
-
-@intrinsic
-def borrowed(context: Any, arrays: Any) -> Any:
-    """A tuple of arrays without reference counts, and with each array of `DTYPE` as an array of lanes."""
-    kinds = [a.copy(dtype=LANES) if isinstance(a.dtype, types.Record) else a for a in arrays]
-    result = types.BaseTuple.from_types(kinds)
-
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
-        views = []
-        for old, new, value in zip(arrays, kinds, cgutils.unpack_tuple(builder, arguments[0]), strict=True):
-            source, view = (
-                context.make_array(old)(context, builder, value),
-                context.make_array(new)(context, builder),
-            )
-            view.data = builder.bitcast(source.data, view.data.type)
-            for field in ("nitems", "itemsize", "shape", "strides"):
-                setattr(view, field, getattr(source, field))
-            views.append(view._getvalue())
-        return context.make_tuple(builder, result, views)
-
-    return result(arrays), generate

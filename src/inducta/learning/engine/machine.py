@@ -1,28 +1,38 @@
-"""A learner set up for one task: its compiled drivers, and the arrays that they work in."""
+"""A learner set up for one task: its compiled drivers, and how they are run."""
 
 from __future__ import annotations
 
 import threading
-from collections import namedtuple
-from functools import cache
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import lower_setattr_generic
 
-from inducta import progress
+from inducta import parallel, progress
 from inducta.errors import InputError
+from inducta.learning.encoding import Encoded
 from inducta.learning.engine import drivers, lanes
+from inducta.learning.engine.bundles import Bundle
+from inducta.learning.engine.calls import with_trial
 from inducta.learning.engine.compiler import compiled
+from inducta.learning.engine.memory import own_parameters, record, workspace, world_bundle
+from inducta.learning.environments import Environment
+from inducta.learning.learner import Learner, Shared
+from inducta.learning.procedure import Plan
 from inducta.learning.task import Task
 
-if TYPE_CHECKING:
-    from inducta.learning.learner import Learner
+BRIEF = 0.1  # Seconds. A call that may take longer is made so that Ctrl-C can stop it.
 
 
-def _observe_nothing(memory: Any, p: Any, block: Any, out: np.ndarray) -> None:
+class CompilationError(InputError):
+    """Numba cannot compile a learner or an environment."""
+
+
+def _observe_nothing(memory: Any, p: Any, block: Any, out: np.ndarray, trial: Any) -> None:
     pass
 
 
@@ -30,123 +40,184 @@ def _always(memory: Any, p: Any, block: Any) -> bool:
     return True
 
 
-@cache
-def _record(kind: str, fields: tuple[str, ...]) -> type:
-    return namedtuple("_".join((kind, *fields)), fields)
-
-
-@lower_setattr_generic(types.BaseNamedTuple)
-def _assign(context: Any, builder: Any, signature: Any, arguments: Any, field: str) -> None:
-    """Let a learner write `memory.values *= x` or `memory.values = ...`, which copies into that array."""
-    record, array = signature.args
-    if not record.instance_class.__name__.startswith("Memory_"):
-        raise NotImplementedError(f"{field} cannot be assigned to")
-
-    def copy(target: np.ndarray, source: np.ndarray) -> None:
-        if target.shape != source.shape:
-            raise IndexError
-        for index in np.ndindex(target.shape):
-            target[index] = source[index]
-
-    target = builder.extract_value(arguments[0], record.fields.index(field))
-    context.compile_internal(builder, copy, types.none(array, array), (target, arguments[1]))
-
-
 class Machine:
-    """Runs the drivers for a learner in a task whose people have at most `blocks` blocks."""
+    """Runs the drivers for a learner in a task whose people have at most `blocks` blocks.
 
-    def __init__(self, learner: Learner, task: Task, blocks: int) -> None:
-        self.learner, self.task, self.blocks = learner, task, blocks
-        self.extras = {name: np.asarray(array) for name, array in learner.extras(task, blocks).items()}
-        self._drivers: dict[str, Any] = {}
+    Attributes
+    ----------
+    in_lanes
+        Whether `score` takes eight parameter sets at once.
+    """
+
+    def __init__(self, learner: Learner, task: Task, blocks: int, parameter_sets: int = 1) -> None:
+        self.learner, self.task, self.blocks, self.parameter_sets = learner, task, blocks, parameter_sets
+        self.in_lanes = learner.lanes
+        self.extras = {name: np.array(array) for name, array in learner.extras(task, blocks).items()}
+        self.regressors = learner.regressors(task)
+        shared = {p.name: p for p in learner.parameters if isinstance(p, Shared)}
+        self.facts = drivers.Facts(
+            states=len(task.states),
+            one_to_one=task.one_to_one,
+            low=float(task.outcomes.low if task.outcomes else 0),
+            high=float(task.outcomes.high if task.outcomes else 1),
+            right_or_wrong=task.outcomes is None,
+            sticky="stick" in shared,
+            lapsing="lapse" in shared,
+        )
+        self._forget()
+
+    def with_parameter_sets(self, count: int) -> Machine:
+        """The machine whose `values` hold this many sets of parameters, end to end."""
+        machine = copy(self)
+        machine.parameter_sets = count
+        return machine
+
+    def _forget(self) -> None:
+        self._drivers: dict[Any, Any] = {}
         self._local = threading.local()
+        self._slowest = 0.0  # seconds an entry, in any call of `score`
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Machine, (self.learner, self.task, self.blocks)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
-    def run(self, driver: str, *arguments: Any) -> Any:
-        """Call "score", "follow" or "simulate", with the arguments that follow the learner's arrays."""
-        if not hasattr(self._local, driver):
-            setattr(self._local, driver, self._arrays(driver == "score" and self.learner.lanes))
-        if driver not in self._drivers:
-            self._drivers[driver] = self._compiled(driver)
-        loop, name = self._drivers[driver], self.learner.name
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._forget()
+
+    def score(self, data: Encoded, counted: np.ndarray, people: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """The log-likelihood of `people[i]` under `values[i]`, for each i."""
+        out, key = np.empty(len(people)), ("score", self.in_lanes)
+        if key not in self._drivers:
+            try:
+                self._prepare_score(data, counted, people[:0], values[:0], out)
+            except CompilationError:
+                if not self.in_lanes:
+                    raise
+                self.in_lanes = False
+                return self.score(data, counted, people, values)
+
+        def run() -> None:
+            started = time.thread_time()
+            self._run(self._drivers[key], self.in_lanes, data, counted, people, values, out)
+            self._slowest = max(self._slowest, (time.thread_time() - started) / len(people))
+
+        if len(people):
+            run() if 0 < self._slowest * len(people) < BRIEF else parallel.interruptibly(run)
+        return out
+
+    def _prepare_score(self, *arguments: Any) -> None:
+        """Compile `score`. That a learner does not compile in lanes is remembered beside Numba's cache."""
+        loop = compiled(drivers.score, self._bindings(self.in_lanes), self.in_lanes)
+        refusal = Path(loop.stats.cache_path, f"{loop.__qualname__}.no-lanes")
+        if self.in_lanes and refusal.exists():
+            raise CompilationError
         try:
-            if loop.overloads:
-                return loop(*getattr(self._local, driver), *arguments)
-            with progress.bar(f"Preparing {name} (compiled on first use, then cached)"):
-                return loop(*getattr(self._local, driver), *arguments)
+            self._run(loop, self.in_lanes, *arguments)
+        except CompilationError:
+            with suppress(OSError):
+                if self.in_lanes:
+                    refusal.touch()
+            raise
+        self._drivers["score", self.in_lanes] = loop
+
+    def play(
+        self,
+        environment: Environment,
+        world: Mapping[str, np.ndarray],
+        blank_trial: np.ndarray,
+        plan: Plan,
+        groups: np.ndarray,
+        values: np.ndarray,
+        rng: np.random.Generator,
+        room: int,
+        log: drivers.Log,
+    ) -> int:
+        """Let people of these groups play until the log has less than `room` rows left; say how many did."""
+        surroundings, logged = world_bundle(world), Bundle(drivers.Log, log)
+        openers = {"WORLD": surroundings.opener, "LOG": logged.opener}
+        key = ("play", environment.present, plan.lenient, *openers.values())
+        if key not in self._drivers:
+            bindings = self._bindings(False) | self._play_bindings(environment, plan.lenient) | openers
+            self._drivers[key] = compiled(drivers.play, bindings)
+        plan = plan._replace(options=plan.options.copy(), means=plan.means.copy())  # They are written to.
+
+        def run(count: int) -> int:
+            arguments = surroundings.table, logged.table, blank_trial, plan, groups[:count], values[:count]
+            return self._run(self._drivers[key], False, *arguments, rng, room)
+
+        run(0)  # Compiling is done in this thread, where Ctrl-C reaches it.
+        done = parallel.interruptibly(lambda: run(len(groups))) if len(groups) else 0
+        if done == drivers.NO_PROBABILITY:
+            raise InputError(f"With these parameters, {self.learner.name} gives no response any probability.")
+        if done == drivers.STRANGE_TRIAL:
+            raise InputError(
+                f"The environment {environment.name!r} gave a stimulus, response or state that the task does "
+                "not have. They are counted from 0."
+            )
+        return done
+
+    def _workspace(self, in_lanes: bool) -> tuple[Bundle, Bundle]:
+        """This thread's own arrays."""
+        name, width = ("lanes", lanes.WIDTH) if in_lanes else ("plain", 1)
+        if not hasattr(self._local, name):
+            arrays = workspace(self.learner, self.task, self.extras, self.parameter_sets, width)
+            setattr(self._local, name, arrays)
+        return getattr(self._local, name)
+
+    def _bindings(self, in_lanes: bool) -> dict[str, Any]:
+        work, memory = self._workspace(in_lanes)
+        learner, parameters = self.learner, own_parameters(self.learner)
+        taken = learner.further_arguments("update")
+        return {
+            "START": with_trial(learner, "start"),
+            "CHOOSE": with_trial(learner, "choose"),
+            "UPDATE": with_trial(learner, "update"),
+            "WORKSPACE": work.opener,
+            "MEMORY": memory.opener,
+            "PARAMETERS": record("Parameters", parameters),
+            "COUNT": len(parameters),
+            "CARRY": parameters.index("carry") if learner.tables else 0,
+            "LOGITS": learner.logits,
+            "TAKES_FORGONE": "forgone" in taken,
+            "TAKES_STATE": "state" in taken,
+        }
+
+    def _play_bindings(self, environment: Environment, own_criterion: bool) -> dict[str, Any]:
+        observes = environment.traced and self.learner.observe
+        observe = with_trial(self.learner, "observe") if observes else _observe_nothing
+        return {
+            "OBSERVE": observe,
+            "OBSERVE_AFTER": observe if any(self.regressors.values()) else _observe_nothing,
+            "MASTERED": self.learner.mastered if own_criterion else _always,
+            "BEGIN_BLOCK": environment.start,
+            "PRESENT": environment.present,
+            "ANSWER": environment.answer,
+        }
+
+    def _run(self, loop: Any, in_lanes: bool, *arguments: Any) -> int:
+        """Call a driver with this thread's arrays, and put what goes wrong into words."""
+        work, memory = self._workspace(in_lanes)
+        name, known = self.learner.name, len(loop.overloads)
+        label = "" if known else f"Preparing {name} (compiled on first use, then cached)"
+        try:
+            with progress.bar(label):
+                result = loop(work.table, memory.table, self.facts, parallel.halt_flag(), *arguments)
         except OSError:
             raise
-        except Exception as error:  # the compiler raises many kinds, and so can a user's code
-            if loop.overloads:
-                past = isinstance(error, IndexError)
-                fault = "reads or writes past the end of an array" if past else f"failed: {error}"
-                raise InputError(f"The learner {name!r} {fault}.") from error
-            how = " with lanes=True" if driver == "score" and self.learner.lanes else ""
-            raise InputError(f"The learner {name!r} cannot be compiled{how}. {_cause(error)}") from error
-
-    def _compiled(self, driver: str) -> Any:
-        learner = self.learner
-        return compiled(
-            getattr(drivers, driver),
-            START=learner.start,
-            CHOOSE=learner.choose,
-            UPDATE=learner.update,
-            OBSERVE=learner.observe or _observe_nothing,
-            MASTERED=learner.mastered or _always,
-            MEMORY=_record("Memory", (*learner.tables, *self.extras)),
-            PARAMETERS=_record("Parameters", tuple(learner.names)),
-            COUNT=len(learner.names),
-            CARRY=learner.names.index("carry") if learner.tables else 0,
-            LOGITS=learner.logits,
-            OWN_CRITERION=learner.mastered is not None,
-        )
-
-    def _arrays(self, in_lanes: bool) -> tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...]]:
-        """A `drivers.Workspace` and the learner's memory, which is one buffer, to be wiped at once."""
-        width, number = (lanes.WIDTH, lanes.DTYPE) if in_lanes else (1, np.dtype(float))
-        task, shape = self.task, (len(self.task.stimuli), len(self.task.responses))
-        blanks = [*(np.zeros(shape) for _ in self.learner.tables), *self.extras.values()]
-        floats = [blank.dtype.kind == "f" for blank in blanks]
-        flat = [
-            np.repeat(blank.ravel().astype(float), width)
-            if is_float
-            else blank.ravel().astype(np.int64).view(float)
-            for blank, is_float in zip(blanks, floats, strict=True)
-        ]
-        order = np.argsort(np.logical_not(floats), kind="stable")  # lanes first, which keeps them aligned
-        blank = np.concatenate([np.empty(0), *(flat[i] for i in order)])
-        cells, memory, place = _aligned(len(blank)), {}, 0
-        for i in order:
-            memory[i] = (
-                cells[place : place + len(flat[i])]
-                .view(number if floats[i] else np.int64)
-                .reshape(blanks[i].shape)
-            )
-            place += len(flat[i])
-        tables = cells[: len(self.learner.tables) * shape[0] * shape[1] * width]
-        parameters, total = _aligned(len(self.learner.names) * width), _aligned(width)
-        exponentials = _aligned(2 * shape[0] * shape[1] * width * self.learner.logits)
-        exponentials.fill(np.nan)
-        numbers = parameters, _aligned(shape[1] * width), tables, _aligned(len(tables)), total, exponentials
-        work = (
-            *(array.view(number) for array in numbers),
-            parameters.reshape(-1, width),
-            total,
-            cells.view(np.int64),
-            blank.view(np.int64),
-            task.initial_responses,
-            np.full(shape[0], -1),
-        )
-        return work, tuple(memory[i] for i in range(len(blanks)))
+        except Exception as error:  # The compiler raises many kinds, and so can a user's code.
+            if not _was_running(error):
+                raise CompilationError(f"The learner {name!r} cannot be compiled. {_cause(error)}") from error
+            past = isinstance(error, IndexError)
+            fault = "reads or writes past the end of an array" if past else f"failed: {error}"
+            raise InputError(f"The learner {name!r} {fault}.") from error
+        if result == drivers.HALTED:
+            raise KeyboardInterrupt
+        return result
 
 
-def _aligned(floats: int) -> np.ndarray:
-    """Zeros that start on a boundary of the vector type's size."""
-    buffer = np.zeros(floats + lanes.WIDTH)
-    start = -buffer.ctypes.data % lanes.DTYPE.itemsize // 8
-    return buffer[start : start + floats]
+def _was_running(error: Exception) -> bool:
+    """Whether an error came from compiled code, which leaves no frames of its own, or from the compiler."""
+    return error.__traceback__ is not None and error.__traceback__.tb_next is None
 
 
 def _cause(error: Exception) -> str:

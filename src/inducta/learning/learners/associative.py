@@ -1,7 +1,8 @@
 """The two stimulus-response learners of Braun et al. (2010): a linear network and Q-learning.
 
-Both keep a value for each stimulus and response, which starts at 1/n, and choose by a softmax of the values
-with inverse temperature `beta`. With `primed` at 1 they start with the task's initial mapping fully learned.
+Both keep a value for each stimulus and response, which starts at 1/n (or at 0.5 where there are outcomes),
+and choose by a softmax of the values with inverse temperature `beta`. With `primed` at 1 they start with the
+task's initial mapping fully learned.
 """
 
 from dataclasses import replace
@@ -17,9 +18,9 @@ def start(m: Any, p: Any, block: Any) -> None:
     for stimulus in range(block.stimuli):
         known = block.initial[stimulus] if block.number == 0 else -1
         for response in range(block.responses):
-            m.values[stimulus, response] = 1 / block.responses
+            m.values[stimulus, response] = block.baseline
             if known >= 0:
-                m.values[stimulus, response] += p.primed * ((response == known) - 1 / block.responses)
+                m.values[stimulus, response] += p.primed * ((response == known) - block.baseline)
 
 
 def choose(m: Any, p: Any, block: Any, stimulus: int, logits: np.ndarray) -> None:
@@ -27,19 +28,27 @@ def choose(m: Any, p: Any, block: Any, stimulus: int, logits: np.ndarray) -> Non
         logits[response] = p.beta * m.values[stimulus, response]
 
 
-def reinforce(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
+def reinforce(m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float) -> None:
     """V(s, a) += alpha (r - V(s, a))."""
-    m.values[stimulus, response] += p.alpha * (correct - m.values[stimulus, response])
+    m.values[stimulus, response] += p.alpha * (outcome - m.values[stimulus, response])
 
 
-def supervise(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
+def supervise(m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float) -> None:
     """W += alpha (t - y) x', with the right response as the target t. If that is unknown, as `reinforce`."""
-    target = response if correct else block.answers[stimulus]
+    target = response if outcome == 1 else block.answers[stimulus]
     if target < 0:
-        reinforce(m, p, block, stimulus, response, correct)
+        reinforce(m, p, block, stimulus, response, outcome)
     else:
         for output in range(block.responses):
-            reinforce(m, p, block, stimulus, output, output == target)
+            reinforce(m, p, block, stimulus, output, 1.0 * (output == target))
+
+
+def observe_value(
+    m: Any, p: Any, block: Any, out: np.ndarray, stimulus: int, response: int, outcome: float
+) -> None:
+    """The value of the choice, and the error in it."""
+    out[0] = m.values[stimulus, response]
+    out[1] = outcome - out[0]
 
 
 def greedy_is_right(m: Any, p: Any, block: Any) -> bool:
@@ -75,7 +84,8 @@ Q_LEARNING = Learner(
     reinforce,
     tables=("values",),
     logits=True,
-    lanes=True,
+    observe=observe_value,
+    observed=("value", "prediction_error"),
     mastered=greedy_is_right,
 )
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from inducta.errors import InputError
 from inducta.learning.learners.permanent import independent_sums, one_to_one_sums
-from inducta.learning.procedure import plan_of
 from inducta.learning.task import Task
 
 MAX_ONE_TO_ONE = 20
@@ -30,8 +29,9 @@ def belief_arrays(task: Task, parts: int) -> dict[str, np.ndarray]:
         raise InputError(
             f"Exact inference is limited to 10^{MAX_DIGITS} mappings; this task has {responses}^{stimuli}."
         )
-    plan = plan_of(task)
-    listed = plan.mappings[: plan.listed]
+    if task.states:
+        raise InputError("The Bayesian learners of mappings take trials of one stage.")
+    listed = task.as_array([name for structure in task.structures for name in structure.mappings])
     first = np.zeros(len(listed), np.int64)
     first[np.unique(listed, axis=0, return_index=True)[1]] = 1
     sizes = np.array([len(structure.mappings) for structure in task.structures], np.int64)

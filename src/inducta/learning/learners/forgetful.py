@@ -4,8 +4,9 @@ Each pair of stimulus and response has log-evidence F + H. F is strong and fades
 answers that lasts. A mapping's likelihood is exp of the sum over its pairs, and inference over mappings and
 structures is exact.
 
-- A right answer sets its row of F to 0 but for its own entry, which gets `gain`; H there grows by `habit`.
-- A wrong answer takes `loss` from its entry of F.
+- A right answer adds `gain` to its entry of F, whose row first keeps only the share `accumulate`: none, if
+  feedback is to be trusted. H there grows by `habit`.
+- A wrong answer takes `loss` from its entry of F. A graded outcome counts as partly right and partly wrong.
 - Before each trial's feedback F shrinks by the share `decay`; at a new block F and H keep the share `carry`.
 - The response is drawn from the posterior, or with probability `lapse` at random. While a stimulus comes
   again at once, a press that failed k trials ago has its probability multiplied by (1 - avoid)^(2^(1 - k)).
@@ -74,21 +75,25 @@ def choose(m: Any, p: Any, block: Any, stimulus: int, weights: np.ndarray) -> No
             weights[response] *= m.avoided[response]
 
 
-def update(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
-    for row in range(block.stimuli):
-        for column in range(block.responses):
-            m.fading[row, column] *= 1 - p.decay
-    if correct:
+def update(
+    m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float, incidental: bool
+) -> None:
+    if not incidental:
+        for row in range(block.stimuli):
+            for column in range(block.responses):
+                m.fading[row, column] *= 1 - p.decay
+        if outcome < 0.5:
+            for other in range(block.responses):
+                m.avoided[other] = math.sqrt(m.avoided[other]) if stimulus == m.failed[0] else 1.0
+            m.avoided[response] = 1 - p.avoid
+        m.failed[0] = stimulus if outcome < 0.5 else -1
+    if outcome > 0:
         for other in range(block.responses):
-            m.fading[stimulus, other] = 0.0
-        m.fading[stimulus, response] = _nats(p.gain)
-        m.lasting[stimulus, response] += p.habit
-    else:
-        m.fading[stimulus, response] -= _nats(p.loss)
-        for other in range(block.responses):
-            m.avoided[other] = math.sqrt(m.avoided[other]) if stimulus == m.failed[0] else 1.0
-        m.avoided[response] = 1 - p.avoid
-    m.failed[0] = -1 if correct else stimulus
+            m.fading[stimulus, other] *= 1 - outcome * (1 - p.accumulate)
+        m.fading[stimulus, response] += outcome * _nats(p.gain)
+        m.lasting[stimulus, response] += outcome * p.habit
+    if outcome < 1:
+        m.fading[stimulus, response] -= (1 - outcome) * _nats(p.loss)
     _refresh(m, block)
 
 
@@ -103,12 +108,13 @@ FORGETFUL_BAYES = Learner(
         Parameter("lapse", 0, 1, 0.02, prior=(1, 24)),
         Parameter("avoid", 0, 0.999, 0.75, prior=(2, 1)),
         Parameter("stay", 0, 1, 0.99, free=False),
+        Parameter("accumulate", 0, 1, 0, free=False),
     ),
     start,
     choose,
     update,
     extras=_arrays,
-    lanes=True,
+    with_outcomes={"carry": 0, "accumulate": None},
     observe=observe,
     observed=observed,
     inert=without_chain,

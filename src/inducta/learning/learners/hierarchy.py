@@ -37,7 +37,7 @@ def hierarchy_arrays(task: Task) -> dict[str, np.ndarray]:
     arrays["parts"][0] = 1 + len(changing)
     arrays["part_structure"][1:] = changing
     arrays["part_overlap"][1:] = 0
-    odds = np.array([*(structure.odds for structure in task.structures), float(task.unlisted > 0)])
+    odds = np.array([*map(task.odds_of, task.structures), float(task.unlisted > 0)])
     return arrays | {
         "odds": odds / odds.sum(),
         "size": np.array([len(structure.mappings) for structure in task.structures], np.int64),

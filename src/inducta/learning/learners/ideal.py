@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from inducta.errors import InputError
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
 from inducta.learning.learners.belief import (
@@ -20,13 +21,19 @@ from inducta.learning.learners.belief import (
     weigh_structures,
 )
 from inducta.learning.learners.hierarchy import TINY, hierarchy_arrays, next_block, without_chain
-from inducta.learning.task import Task
+from inducta.learning.task import FAVOURED, Task
 
 STAY = Parameter("stay", 0, 1, 0.99)
 LAPSE = Parameter("lapse", 0, 1, 0, prior=(1, 3))
+# The odds of one listed mapping against all the unlisted together: the paper's 1000 to 9! - 5.
+PAPER_NAMED = 1000 / 362_875
 
 
 def _solved(task: Task) -> dict[str, np.ndarray]:
+    if task.outcomes and task.outcomes.graded:
+        raise InputError(
+            "An ideal observer of mappings needs feedback that is right or wrong, and not graded."
+        )
     return {"solved": np.full(len(task.stimuli), -1)}
 
 
@@ -47,8 +54,8 @@ def choose(m: Any, p: Any, block: Any, stimulus: int, weights: np.ndarray) -> No
             weights[response] = (1 - p.lapse) * weights[response] + p.lapse * total / block.responses
 
 
-def update(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
-    if not correct:
+def update(m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float) -> None:
+    if outcome == 0:
         m.likelihood[stimulus, response] = 0.0
     elif m.solved[stimulus] < 0:
         m.solved[stimulus] = response
@@ -87,30 +94,36 @@ def _keep_parts(m: Any, factor: float) -> None:
 def _start_flat(m: Any, p: Any, block: Any) -> None:
     """The mapping stays, or gives way to the others in proportion to their weights."""
     other = 1 / m.unlisted[0] if m.unlisted[0] else 0.0
+    named = max(p.named, FAVOURED * other) if p.named == PAPER_NAMED else p.named  # See `Task.odds_of`.
     whole = 1.0 if m.unlisted[0] else 0.0
     for first in m.first:
-        whole += p.named * first
+        whole += named * first
     primed = block.number == 0 and block.initial[0] >= 0
     if block.fresh:
         m.parts[0], m.part_scale[0] = 1, other / whole
         for index in range(len(m.listed)):
-            m.listed_prior[index] = m.first[index] * p.named / whole
+            m.listed_prior[index] = m.first[index] * named / whole
         set_evidence(m, block.initial, primed)
     if primed or not block.fresh:
         total = weigh_structures(m, block)
-        from_other, from_listed = (1 - p.stay) / (whole - other), (1 - p.stay) / max(whole - p.named, TINY)
+        from_other, from_listed = (1 - p.stay) / (whole - other), (1 - p.stay) / max(whole - named, TINY)
         leaving = from_other * m.mass[-1] / total
         for structure in range(len(m.mass) - 1):
             leaving += from_listed * m.mass[structure] / total
         for index in range(len(m.listed)):
             posterior = m.listed_prior[index] * m.listed_likelihood[index] / total
-            m.listed_prior[index] = p.stay * posterior + m.first[index] * p.named * (
+            m.listed_prior[index] = p.stay * posterior + m.first[index] * named * (
                 leaving - from_listed * posterior
             )
         _keep_parts(m, (p.stay - from_other * other) / total)
         m.part_scale[0] = other * leaving
         set_evidence(m, block.initial, False)
     _forget_solved(m)
+
+
+def _inert_in_flat(task: Task) -> list[str]:
+    matters = {"named": bool(task.structures), "stay": task.recurring}
+    return [name for name in matters if not matters[name]]
 
 
 HIERARCHICAL_BAYES = Learner(
@@ -124,14 +137,14 @@ HIERARCHICAL_BAYES = Learner(
     observed=observed,
     inert=without_chain,
     exact=True,
+    lanes=False,
 )
 
 FLAT_BAYES = replace(
     HIERARCHICAL_BAYES,
     name="flat-bayes",
-    # `named` is the odds of one listed mapping against all the unlisted together: the paper's 1000 to 9! - 5.
-    parameters=(STAY, LAPSE, Parameter("named", 1e-9, 10, 1000 / 362_875, prior=(1, 9), free=False)),
+    parameters=(STAY, LAPSE, Parameter("named", 1e-9, 10, PAPER_NAMED, prior=(1, 9), free=False)),
     start=_start_flat,
     extras=_flat_arrays,
-    inert=lambda task: ["named"] * (not task.structures) + ["stay"] * (not task.recurring),
+    inert=_inert_in_flat,
 )

@@ -11,6 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
+from inducta.learning.engine.compiler import not_inlined
 from inducta.learning.engine.lanes import known_to_equal
 
 
@@ -39,6 +40,7 @@ def _fill_subsets(rows: Any, count: int, columns: int, sums: Any) -> None:
             subset = _next_subset(subset)
 
 
+@not_inlined
 def one_to_one_sums(
     matrix: Any, stimulus: int, out: np.ndarray, rows: np.ndarray, free: np.ndarray, sums: np.ndarray
 ) -> None:

@@ -24,44 +24,51 @@ def start(m: Any, p: Any, block: Any) -> None:
 
 
 def choose(m: Any, p: Any, block: Any, stimulus: int, weights: np.ndarray) -> None:
-    fast_total, slow_total = 0.0, 0.0
+    fast_total, slow_total, offered = 0.0, 0.0, 0
     for response in range(block.responses):
         bonus = p.stick * (response == m.previous[0])
         weights[response] = math.exp(BETA * (m.fast[stimulus, response] + bonus))
         m.policy[response] = math.exp(BETA * (m.slow[stimulus, response] + bonus))
-        fast_total += weights[response]
-        slow_total += m.policy[response]
+        if block.offered[response]:
+            fast_total += weights[response]
+            slow_total += m.policy[response]
+            offered += 1
     share = p.rho * min(1.0, p.K * (1 / block.set_size))
     fast, slow = (1 - p.epsilon) * share / fast_total, (1 - p.epsilon) * (1 - share) / slow_total
     for response in range(block.responses):
-        weights[response] = (
-            p.epsilon * (1 / block.responses) + fast * weights[response] + slow * m.policy[response]
-        )
+        weights[response] = p.epsilon * (1 / offered) + fast * weights[response] + slow * m.policy[response]
 
 
-def _learn(
-    m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool, after_error: float
-) -> None:
+def _fade(m: Any, p: Any, block: Any) -> None:
     chance = 1 / block.responses
     for row in range(block.stimuli):
         for column in range(block.responses):
             m.fast[row, column] += p.phi * (chance - m.fast[row, column])
-    if correct:
-        m.fast[stimulus, response] = 1.0
-        m.slow[stimulus, response] += p.alpha * (1 - m.slow[stimulus, response])
-    else:
-        m.fast[stimulus, response] *= 1 - p.bias_wm
-        rate = p.alpha * p.bias_wm * p.bias_ratio
-        m.slow[stimulus, response] += rate * (after_error - m.slow[stimulus, response])
+
+
+def _learn(m: Any, p: Any, stimulus: int, response: int, outcome: float, after_error: float) -> None:
+    """A graded outcome counts as partly right and partly wrong."""
+    fast, slow = m.fast[stimulus, response], m.slow[stimulus, response]
+    m.fast[stimulus, response] = outcome + (1 - outcome) * fast * (1 - p.bias_wm)
+    if_right, if_wrong = 1 - slow, p.bias_wm * p.bias_ratio * (after_error - slow)
+    m.slow[stimulus, response] += p.alpha * (outcome * if_right + (1 - outcome) * if_wrong)
     m.previous[0] = response
 
 
-def errors_weaken(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
-    _learn(m, p, block, stimulus, response, correct, 0.0)
+def errors_weaken(
+    m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float, incidental: bool
+) -> None:
+    if not incidental:
+        _fade(m, p, block)
+    _learn(m, p, stimulus, response, outcome, 0.0)
 
 
-def errors_strengthen(m: Any, p: Any, block: Any, stimulus: int, response: int, correct: bool) -> None:
-    _learn(m, p, block, stimulus, response, correct, 1.0)
+def errors_strengthen(
+    m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float, incidental: bool
+) -> None:
+    if not incidental:
+        _fade(m, p, block)
+    _learn(m, p, stimulus, response, outcome, 1.0)
 
 
 RLWM = Learner(
@@ -81,7 +88,6 @@ RLWM = Learner(
     errors_weaken,
     tables=("fast", "slow"),
     extras=lambda task, blocks: {"previous": np.full(1, -1), "policy": np.zeros(len(task.responses))},
-    lanes=True,
 )
 
 WM_HABIT = replace(RLWM, name="wm-habit", update=errors_strengthen)

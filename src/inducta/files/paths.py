@@ -1,0 +1,5 @@
+"""What may stand for a path."""
+
+import os
+
+PathLike = str | os.PathLike[str]

@@ -1,0 +1,134 @@
+"""Twins: simulated people, each in one real person's design and reward schedule."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from inducta.learning.encoding import BEGIN, END, Encoded
+from inducta.learning.engine.calls import columns_of
+from inducta.learning.engine.machine import Machine
+from inducta.learning.replay.environment import REPEATS, TO_CRITERION
+from inducta.learning.replay.playing import play_scripts
+from inducta.learning.replay.procedure import script_for
+from inducta.learning.replay.schedule import schedule_for
+from inducta.learning.trial import NONE, UNANSWERED
+
+_PERSONS_OWN = ("rt", "rt_2", "source_file", "source_row")
+_DESIGN = r"participant|group|session|block(_status)?|mapping|set_size|trial|stimulus|option_\d+"
+
+
+class Twins:
+    """Makes twins of the people in `table`, who have been encoded as `data`.
+
+    Attributes
+    ----------
+    sentence
+        Where the schedule comes from, and what the procedure is.
+    """
+
+    def __init__(
+        self, table: pd.DataFrame, data: Encoded, machines: Sequence[Machine], of_person: np.ndarray
+    ) -> None:
+        self.table, self.machines, self.of_person = table, machines, of_person
+        self.schedule = schedule_for(data, table, [machine.task for machine in machines], of_person)
+        self.data = self.schedule.data
+        second_stage = ("state", "response_2") if machines[0].task.states else ()
+        self._answered = ("response", "outcome", "forgone", "correct", *second_stage)
+        script, procedure = script_for(self.data, table)
+        self.sentence = " ".join([self.schedule.source, *procedure])
+        asked = self.data.trials.copy()
+        asked["response"] = np.where(asked["response"] >= 0, UNANSWERED, NONE)
+        for name in ("state", "response_2", "unchosen"):
+            asked[name] = NONE
+        asked["correct"] = np.nan
+        self.script = script._replace(trials=asked)
+
+    def draw(self, values: np.ndarray, seed: int, jobs: int | None = 1) -> pd.DataFrame:
+        """The twins' trial table, given a row of `values` for each person."""
+        arguments = self.machines, self.of_person, self.data, self.script, self.schedule.payoffs, values
+        played = play_scripts(*arguments, seed=seed, cap=self._cap, jobs=jobs)
+        block = np.concatenate([each.blocks for each in played])
+        order = np.argsort(block, kind="stable")
+        trials = np.concatenate([each.trials for each in played]).take(order)
+        twins = self._design.take(trials["origin"]).reset_index(drop=True)
+        of_row = self.of_person[self.data.person[trials["origin"]]]
+
+        def labelled(field: str, kind: str, like: str) -> pd.Series:
+            return _labelled(
+                trials[field], [getattr(m.task, kind) for m in self.machines], of_row, self.table[like]
+            )
+
+        twins["response"] = labelled("response", "responses", "response")
+        if self.machines[0].task.states:
+            twins["state"] = labelled("state", "states", "state")
+            twins["response_2"] = labelled("response_2", "responses", "response_2")
+        for name in {"outcome", "forgone"} & set(self.table):
+            twins[name] = trials[name]
+        if (trials["correct_response"] >= 0).any():
+            twins["correct_response"] = labelled("correct_response", "responses", "response")
+        score = trials["correct" if "outcome" in self.table else "outcome"]
+        if not np.isnan(score).all():
+            twins["correct"] = pd.arrays.IntegerArray(np.nan_to_num(score).astype(np.int64), np.isnan(score))
+        if self.script.blocks[:, [TO_CRITERION, REPEATS]].any():
+            twins["trial"] = trials["place"].astype(np.int64) + 1
+            capped = np.concatenate([each.capped for each in played])[order]
+            twins["block_status"] = pd.Series(twins.get("block_status", "complete"), twins.index).astype(
+                "str"
+            )
+            ran_its_course = self.script.blocks[block[order], TO_CRITERION] > 0
+            twins.loc[ran_its_course, "block_status"] = "complete"
+            twins.loc[capped > 0, "block_status"] = "capped"
+        return twins[
+            [*(name for name in self.table if name in twins), *twins.columns.difference(self.table.columns)]
+        ]
+
+    @cached_property
+    def _cap(self) -> int:
+        """Where a twin's block stops: where people's were stopped, or else at the task's limit."""
+        lengths = self.data.blocks[:, END] - self.data.blocks[:, BEGIN]
+        stopped = "block_status" in self.table and (self.table["block_status"] == "capped").any()
+        return int(lengths.max() if stopped else max(lengths.max(), self.machines[0].task.max_trials))
+
+    @cached_property
+    def _design(self) -> pd.DataFrame:
+        """The people's table, without the columns that say or follow from how they answered."""
+        table = self.table.drop(columns=[*self._answered, *_PERSONS_OWN], errors="ignore")
+        needed = {
+            *columns_of(self.machines[0].learner),
+            *self.schedule.columns,
+            "correct_response",
+            *table.filter(regex=f"^({_DESIGN})$"),
+        }
+        others = [name for name in table if name not in needed]
+        if not others:
+            return table
+        shown = self.table.groupby(["participant", *{"stimulus"} & set(table)], observed=True).ngroup()
+        answers = [shown, *(self.table[name] for name in self._answered if name in self.table)]
+        answered = self.table.groupby(answers, observed=True, dropna=False).ngroup()
+        if 2 * answered.max() >= len(table):  # Too few rows are alike to tell.
+            return table
+        return table.drop(
+            columns=[
+                name
+                for name in others
+                if _fixed_by(answered, table[name]) and not _fixed_by(shown, table[name])
+            ]
+        )
+
+
+def _fixed_by(groups: pd.Series, column: pd.Series) -> bool:
+    codes = pd.factorize(column, use_na_sentinel=False)[0]
+    return len(pd.unique(groups.to_numpy() * (codes.max() + 1) + codes)) == groups.max() + 1
+
+
+def _labelled(
+    indices: np.ndarray, labels: Sequence[Sequence[str]], of_row: np.ndarray, like: pd.Series
+) -> pd.Series:
+    """Indices into each row's own task's labels, as a column of whole numbers if `like` is one."""
+    every = pd.array([label for own in labels for label in own], dtype="str")
+    if pd.api.types.is_integer_dtype(like) and all(label.removeprefix("-").isdecimal() for label in every):
+        every = every.astype("Int64")
+    first = np.cumsum([0, *map(len, labels)])[of_row]
+    return pd.Series(every.take(np.where(indices >= 0, first + indices, NONE), allow_fill=True))

@@ -1,0 +1,174 @@
+"""`simulate` and `predict`: a learner at given values, or at each person's fitted ones."""
+
+from __future__ import annotations
+
+from inspect import signature
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+import pandas as pd
+
+from inducta.errors import InputError
+from inducta.files import PathLike
+from inducta.learning import prediction, simulation
+from inducta.learning.learner import Learner
+from inducta.learning.learners import LearnerLike
+from inducta.learning.scoring import TrialScorer, scorer_for
+from inducta.learning.taskfile import TaskLike, load_task
+from inducta.learning.trials import TrialSource, as_trials, attach_record, read_trials
+from inducta.workflow.models import get_models
+
+if TYPE_CHECKING:
+    from inducta.workflow.fitted import Fitted
+
+
+def simulate(
+    model: LearnerLike,
+    participants: int | None = None,
+    *,
+    task: TaskLike | None = None,
+    design: TrialSource | None = None,
+    like: Fitted | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    **keywords: Any,
+) -> pd.DataFrame:
+    """Simulate participants in a task, or a twin for each of some real people.
+
+    Parameters
+    ----------
+    model
+        A learner, its name, or the Python file that defines it.
+    participants
+        How many to simulate, who join the task's groups in turn: by default 20, or as many as `like` has.
+    task
+        A task, its name or its file. By default it is the one that the learner was made for.
+    design
+        Trials, or their files. Each person gets a twin, in their own design and reward schedule.
+    like
+        A fit or its folder, whose values the participants have in place of the learner's defaults.
+    **keywords
+        Values of the learner's parameters; and the options of `read_trials`, for `design`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A trial table, whose `block_status` is "capped" where a block ran out of trials. Where twins' schedule
+        came from is in ``record_of(table).notes``.
+
+    Examples
+    --------
+    >>> trials = simulate("dual-rate", 3, task="reversal", alpha_neg=0.1)
+    >>> len(trials)
+    600
+    """
+    learner, reading = _learner_and_reading(model, keywords)
+    if design is not None:
+        if participants is not None:
+            raise InputError(
+                "With a design, each of its people gets one twin, so participants cannot be given."
+            )
+        _, scorer, values = _bound(learner, design, task, like, reading)
+        scorer.check()
+        twins = scorer.resample(values, seed, jobs)
+        return attach_record(twins, scorer.record.assuming(scorer.replay))
+    if idle := reading.keys() - {"outcome_range"}:
+        raise InputError(f"The option {min(idle)} is for reading a design's trials, and none were given.")
+    if like is None:
+        scaled = simulation.with_outcome_range(
+            load_task(task or learner.usual_task), reading.get("outcome_range")
+        )
+        return simulation.simulate(
+            learner, 20 if participants is None else participants, task=scaled, seed=seed, jobs=jobs
+        )
+    from inducta.workflow.fitted import read_fitted
+
+    task = load_task(task or learner.usual_task)
+    fitted = read_fitted(like, learner.for_design(task))
+    count = len(fitted.table) if participants is None else participants
+    simulation.check_participants(count)
+    values = fitted.table[fitted.model.names].to_numpy()[np.arange(count) % len(fitted.table)]
+    task = simulation.with_outcome_range(task, {**fitted.settings, **reading}.get("outcome_range"))
+    return simulation.simulate_each(fitted.model, values, task, seed, jobs)
+
+
+def predict(
+    model: LearnerLike,
+    trials: TrialSource,
+    *,
+    task: TaskLike | None = None,
+    like: Fitted | None = None,
+    bids: PathLike | None = None,
+    jobs: int | None = None,
+    **keywords: Any,
+) -> pd.DataFrame:
+    """The trials, with what the learner expected on each after seeing that person's earlier ones.
+
+    Parameters
+    ----------
+    model
+        A learner, its name, or the Python file that defines it.
+    task
+        A task, its name or its file. Without it the task is worked out.
+    like
+        A fit or its folder. Each person then has their own fitted values, and the fit's outcome range holds.
+    bids
+        A folder into which the result is also written as BIDS events. The trials need an `onset`.
+    **keywords
+        Values of the learner's parameters, and the options of `read_trials`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows, with these columns. Logarithms are natural, and values are on the scale from 0 to 1.
+
+        - `p_response`, `log_p_response`: the probability of the response, or of both (empty for a miss)
+        - `p_correct`: the probability of the right response, where that is known
+        - `entropy`: of the probabilities of the responses
+        - `surprise`, for right-or-wrong feedback: -log `p_response` if right, -log(1 - `p_response`) if wrong
+        - the learner's own, such as `value` (of the choice, before the feedback) and `prediction_error`
+
+    Examples
+    --------
+    >>> trials = pd.DataFrame({"response": [1, 1, 2], "outcome": [1, 0, 1]})
+    >>> predict("q-learning", trials, alpha=0.5)["prediction_error"].tolist()
+    [0.5, -0.75, 0.5]
+    """
+    learner, reading = _learner_and_reading(model, keywords)
+    source = trials.reset_index(drop=True) if isinstance(trials, pd.DataFrame) else trials
+    trace = prediction.with_trace(*_bound(learner, source, task, like, reading), jobs)
+    if bids is not None:
+        from inducta.learning.events import write_events
+
+        write_events(trace, bids)
+    if isinstance(trials, pd.DataFrame):  # Its rows go back as they came.
+        trace = trace.sort_index()
+        trace.index = trials.index[trace.index]
+    return trace
+
+
+def _learner_and_reading(model: LearnerLike, keywords: dict[str, Any]) -> tuple[Learner, dict[str, Any]]:
+    """The learner with the keywords that are its parameters fixed, and the keywords that are for reading."""
+    [learner] = get_models(model)
+    if not isinstance(learner, Learner):
+        raise InputError(f"{learner.name} is not a learner.")
+    options = signature(read_trials).parameters.keys() - set(learner.names)
+    reading = {name: value for name, value in keywords.items() if name in options and value is not None}
+    return learner.fix(**{name: value for name, value in keywords.items() if name not in options}), reading
+
+
+def _bound(
+    learner: Learner, source: TrialSource, task: TaskLike | None, like: Fitted | None, reading: dict[str, Any]
+) -> tuple[pd.DataFrame, TrialScorer, np.ndarray]:
+    """The trials, the learner bound to them, and each person's values."""
+    if like is None:
+        trials = as_trials(source, task, **reading)
+        learner = learner.for_data(trials)
+        scorer = scorer_for(learner, trials, task)
+        return trials, scorer, np.tile(learner.defaults, (len(scorer.participants), 1))
+    from inducta.workflow.fitted import about, read_fitted
+
+    trials = as_trials(source, task, **{**about(like).reused, **reading})
+    fitted = read_fitted(like, learner.for_data(trials))
+    by_person, values = fitted.for_scorer(scorer_for(fitted.model, trials, task))
+    return trials, cast(TrialScorer, by_person), values
