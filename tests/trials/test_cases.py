@@ -91,7 +91,7 @@ def test_refusals(cases, name, options, message):
 
 
 def test_participant_1_s_fit_is_their_own(cases):
-    forms = [read_trials(cases / f"cf3{kind}.csv.gz") for kind in ("", "-stray", "-miss0", "-newest-first")]
+    forms = [read_trials(cases / f"cf3{kind}.csv.gz") for kind in ("", "-stray", "-miss0", "-two-hands")]
     for trials in [*forms, forms[0].sample(frac=1, random_state=0)]:
         fit = inducta.fit("q-learning", trials, jobs=1).table.set_index("participant").loc["1"]
         assert (fit["log_likelihood"], fit["alpha"]) == (
@@ -151,3 +151,8 @@ def test_real_studies_of_reward(shared, name, options, counts):
     assert (trials["participant"].nunique(), len(trials), trials["response"].isna().sum()) == counts
     assert trials["outcome"].equals(written["outcome"].where(written["response"].notna()).astype(float))
     assert as_trials(trials) is trials
+
+
+def test_a_go_no_go_fit(cases):
+    fit = inducta.fit("q-learning", cases / "nogo-none.csv", jobs=1)
+    assert fit.table["log_likelihood"].tolist() == pytest.approx([-3.369], abs=0.001)

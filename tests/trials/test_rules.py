@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import inducta
 from inducta.errors import InputError
 from inducta.learning.trials import as_trials, read_trials, record_of
 
@@ -152,6 +153,17 @@ def test_4_nothing_is_dropped_or_invented_uncounted(seed, endings, silence):
     assert counts["files"] == 1
     assert not trials["response"][kept["correct"].to_numpy() == 1].hasnans
     assert trials["outcome"][kept["reward"].isna().to_numpy()].isna().all()
+
+
+@settings(max_examples=10)
+@given(SEEDS, st.sampled_from(["nothing", "stimulus", "response"]))
+def test_5_trials_are_checked_against_their_task(seed, fault):
+    task = inducta.Task(stimuli=["cat", "dog", "owl"], responses=list("jkl"))
+    made = study(seed)
+    if fault != "nothing":
+        made.loc[made.index % 4 == 0, fault] = "x"
+    result = inducta.check(made, task)
+    assert (result.problem is None) == (fault == "nothing")
 
 
 @settings(max_examples=12)

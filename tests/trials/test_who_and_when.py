@@ -219,6 +219,8 @@ def test_check_shows_roles_people_and_what_was_left_out(write, cli):
         part in words for part in ("participant subject", "7 1 3 f, j 1 0", "which left out 1", "Task")
     )
     assert json.loads(cli("check", path, "--json").out)["people"]["trials"] == [4]
+    refused = cli("check", path, "--task", "braun2010")
+    assert (refused.status, "People" in refused.out, "row 2" in refused.err) == (1, True, True)
 
 
 def test_blocks_that_take_turns_and_count_on(write):

@@ -79,7 +79,9 @@ class Check:
     def _task(self) -> list[str]:
         if self.task is None:
             return []
-        lines = list(self.task.notes) or [f"{self.task.name}: the trials agree with it."]
+        if self.task.inferred:
+            return list(self.task.notes)
+        lines = [f"{self.task.name}: the trials agree with it."]
         if "outcome" in self.trials and self.trials["outcome"].count():
             outcomes = self.trials.filter(["outcome", "forgone"])
             low, high = self.record.outcome_range or (outcomes.min(axis=None), outcomes.max(axis=None))
