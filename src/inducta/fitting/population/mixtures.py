@@ -96,11 +96,8 @@ class Mixtures:
         distance = np.take_along_axis(distances, which[None], axis=0)[0]
         width = np.sqrt((FREEDOM + distance) / random.chisquare(FREEDOM + points.shape[-1], which.shape))
         centres, noise = self._components(which, random)
-        return (
-            centres
-            + np.sqrt(1 - steps**2)[..., None] * (points - centres)
-            + (steps * width)[..., None] * noise
-        )
+        kept, added = np.sqrt(1 - steps**2, dtype=np.float32), np.multiply(steps, width, dtype=np.float32)
+        return centres + kept[..., None] * (points - centres) + added[..., None] * noise
 
     def _components(self, which: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The centres of the components chosen, and normal noise in their shapes."""

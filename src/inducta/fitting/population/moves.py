@@ -80,7 +80,7 @@ def move_people(
     Both proposals leave the person's mixture unchanged, so either is judged by posterior over mixture.
     """
     frame = scaling.frame(population, state.group)
-    held = frame.standard(state.coefficients).swapaxes(0, 1)
+    held = frame.standard(state.coefficients).swapaxes(0, 1).astype(np.float32, order="C")
     parts = mixtures.parts(held)
     varied = np.minimum(steps[:, None] * random.uniform(0.5, 1.5, held.shape[:2]), 1)
     offered = np.hstack([mixtures.nearby(held, parts, varied, random), mixtures.fresh(CHAINS, random)])

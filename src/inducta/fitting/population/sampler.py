@@ -20,7 +20,7 @@ from inducta.fitting.space import generator
 from inducta.parallel import spread
 
 KEPT = DRAWS // CHAINS  # in each chain
-WINDOWS = (15, 15, 30, 60, 120)  # sweeps, after each of which the proposals are fitted anew
+WINDOWS = (10, 15, 25, 50, 80)  # sweeps, after each of which the proposals are fitted anew
 TRIAL_SPACING = 2
 PROMISING = 30  # effective draws in a trial run, with which the warm-up ends
 MOST_STORED = 3 * KEPT

@@ -17,8 +17,9 @@ from inducta.fitting.population.model import squared_length
 from inducta.fitting.population.moves import accepted
 
 COMPONENTS = 5
-ROUNDS = (512, 1024, 1536)  # points for each person
-WALKERS = 600  # the points that stand for them all
+ROUNDS = (64, 144, 216)  # points for each person and coefficient
+WALKERS = 80  # for each coefficient, the points that stand for them all
+MOST_COEFFICIENTS = 10  # that count towards those numbers
 FROM_GROUP = 0.15  # the share of a round that is drawn from the group's distribution
 REDRAWN_SD = 1.5  # beside the group's
 # Each is multiplied by `Survey.slack`.
@@ -54,6 +55,10 @@ class Survey:
         """So scaled, flattening and widening waste the same share of points in any number of dimensions."""
         return max(len(self.factor), 7) ** -0.5
 
+    @property
+    def effort(self) -> int:
+        return min(len(self.factor), MOST_COEFFICIENTS)
+
     def glance(self) -> Mixtures:
         """One component for each person, from the chains alone."""
         return fit_mixtures(self.visited, self.worth, 1, self.random)
@@ -61,7 +66,7 @@ class Survey:
     def run(self) -> Mixtures:
         power = 1 / (1 + FLATTENING * self.slack)
         points, heights, proposed = self._importance_sample()
-        picks, effective = _resampled(power * heights - proposed, self.random)
+        picks, effective = self._resampled(power * heights - proposed)
         return self._fitted(self._walked(points[picks], heights[picks], power), effective, COMPONENTS)
 
     def _whitened(self, points: np.ndarray) -> np.ndarray:
@@ -72,7 +77,9 @@ class Survey:
         return np.maximum(scores, -1e30) - squared_length(self._whitened(points)) / 2
 
     def _fitted(self, points: np.ndarray, effective: np.ndarray, components: int) -> Mixtures:
-        worth = np.hstack([np.repeat(effective[:, None] / WALKERS, WALKERS, axis=1), self.worth])
+        worth = np.hstack(
+            [np.broadcast_to(effective[:, None] / points.shape[1], points.shape[:2]), self.worth]
+        )
         return fit_mixtures(np.hstack([points, self.visited]), worth, components, self.random)
 
     def _importance_sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -81,10 +88,10 @@ class Survey:
         mixtures = self.glance()
         rounds: list[Mixtures] = []
         points, heights, proposed = self.visited[:, :0], self.worth[:, :0], self.worth[:, :0]
-        for count in ROUNDS:
+        for count in self.effort * np.array(ROUNDS):
             if rounds:
-                picks, effective = _resampled(
-                    heights / (1 + FLATTENING_AT_FIRST * self.slack) - proposed, self.random
+                picks, effective = self._resampled(
+                    heights / (1 + FLATTENING_AT_FIRST * self.slack) - proposed
                 )
                 mixtures = self._fitted(points[picks], effective, 2)
             proposal = Mixtures.joined(
@@ -114,13 +121,10 @@ class Survey:
             )
         return points
 
-
-def _resampled(
-    log_weights: np.ndarray, random: np.random.Generator
-) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-    """An index to `WALKERS` columns of each row, drawn by weight; and their effective number."""
-    weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
-    weights /= weights.sum(axis=1, keepdims=True)
-    ticks = (np.arange(WALKERS) + random.random()) / WALKERS
-    picks = np.array([np.searchsorted(row[:-1], ticks) for row in weights.cumsum(axis=1)])
-    return (np.arange(len(picks))[:, None], picks), np.minimum(1 / (weights**2).sum(axis=1), WALKERS)
+    def _resampled(self, log_weights: np.ndarray) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+        """An index to each person's walkers, drawn systematically by weight; and their effective number."""
+        count, weights = self.effort * WALKERS, np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
+        weights /= weights.sum(axis=1, keepdims=True)
+        ticks = (np.arange(count) + self.random.random()) / count
+        picks = np.array([np.searchsorted(row[:-1], ticks) for row in weights.cumsum(axis=1)])
+        return (np.arange(len(picks))[:, None], picks), np.minimum(1 / (weights**2).sum(axis=1), count)

@@ -19,7 +19,6 @@ from inducta.fitting.population.scaling import Scaling
 from inducta.fitting.problem import Result
 from inducta.parallel import workers
 
-REDRAW_EVERY = 8  # sweeps
 WORTH_A_THREAD = 5e-4  # seconds of scoring
 
 
@@ -33,6 +32,8 @@ class Tuning:
         The size of each person's nearby step, up to 1.
     strides, rates
         Directions in which the flattened group carries the people, and how often each is taken in a sweep.
+    redraws
+        How often one coefficient is redrawn in a sweep.
     """
 
     scaling: Scaling
@@ -40,6 +41,7 @@ class Tuning:
     steps: np.ndarray
     strides: np.ndarray
     rates: np.ndarray
+    redraws: float
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Stretch:
             for number in range(1, self.count * self.spacing + 1):
                 for stride in tuning.strides[random.random(len(tuning.rates)) < tuning.rates]:
                     state = moves.move_together(population, score, state, tuning.scaling, stride, random)
-                if random.random() < 1 / REDRAW_EVERY:
+                if random.random() < tuning.redraws:
                     state = moves.redraw_one_coefficient(population, score, state, random)
                 moved, took = moves.move_people(
                     population, score, state, tuning.scaling, tuning.mixtures, tuning.steps, random

@@ -24,7 +24,8 @@ VISITED = 200  # draws that the proposals are fitted to
 PEOPLE_AT_ONCE = 16  # in a survey
 STRIDE = 2.0  # in standard deviations of the group, given the standard coefficients
 MOST_DIRECTIONS = 40
-LEAST_RATE, MOST_RATE = 0.04, 3.0  # of moving together, in a sweep
+REDRAWS = 0.08  # in a sweep, once a survey has found what the mixtures missed
+LEAST_RATE, MOST_RATE = 0.02, 3.0  # of moving together, in a sweep
 
 
 def first_tuning(population: Population, state: State) -> Tuning:
@@ -34,7 +35,7 @@ def first_tuning(population: Population, state: State) -> Tuning:
     expected = population.expected(state.group.weights.mean(axis=0))
     scaling = Scaling(3 * precision, (4 * state.coefficients.mean(axis=0) - expected) @ precision)
     mixtures = Mixtures.single(np.zeros((people, size)), population.identity)
-    return Tuning(scaling, mixtures, np.full(people, 0.7 / np.sqrt(size)), np.empty(0), np.empty(0))
+    return Tuning(scaling, mixtures, np.full(people, 0.7 / np.sqrt(size)), np.empty(0), np.empty(0), 1.0)
 
 
 def retune(
@@ -75,9 +76,8 @@ def retune(
     strides, slowness = _slow_directions(flat, stretch["jumps"])
     rooms = np.array([_room(population, state, scaling, stride) for stride in strides])
     rates = _rates(np.median(renewed) / (2 * slowness), rooms)
-    return Tuning(
-        scaling, Mixtures.joined(found, axis=0), steps, STRIDE * np.sqrt(rooms)[:, None] * strides, rates
-    )
+    strides = STRIDE * np.sqrt(rooms)[:, None] * strides
+    return Tuning(scaling, Mixtures.joined(found, axis=0), steps, strides, rates, REDRAWS if runner else 1.0)
 
 
 def _surveys(
