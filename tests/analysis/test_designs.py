@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import inducta
 from inducta.errors import InputError
 from inducta.learning.analysis import analyze
 
@@ -99,6 +100,17 @@ def test_shifts_of_a_rule_are_told_apart_by_kind(study):
     result, d = study("shifts")
     first = d[d["shift_type"].isin(["intra", "extra"])]
     assert_means(result.reversals.query("lag == 0"), over_people(first["correct"], first, "shift_type"))
+
+
+def test_a_fit_s_checks_show_the_people_as_analyze_does(shared):
+    trials = inducta.read_trials(shared / "rewards/reversal.csv.gz", where={"participant": range(1, 9)})
+    checks = inducta.fit("q-learning", trials, starts=1, jobs=1).checks.tables
+    assert list(checks) == ["correct", "reversals", "staying"]
+    curves = checks["reversals"].pivot(index="trials since the reversal", columns="source")[
+        "proportion correct"
+    ]
+    assert curves["people"].tolist() == analyze(trials).reversals["mean"].tolist()
+    assert curves["q-learning"][0] < 1 / 3 < 0.5 < curves["q-learning"][14]
 
 
 def test_a_file_of_choices_and_outcomes_alone(cli, tmp_path):

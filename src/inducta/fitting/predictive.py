@@ -54,7 +54,10 @@ def predictive_checks(parts: Sequence[Estimates]) -> Checks:
     bands: dict[str, dict[tuple[str, str], pd.DataFrame]] = defaultdict(dict)
     replays, obstacles = [], []
     for part in parts:
-        scorer, level = part.problem.scorer, ", ".join(part.level.values())
+        scorer = part.problem.scorer
+        level = ", ".join(
+            f"{name} {value}" if value.isdigit() else value for name, value in part.level.items()
+        )
         observed = _means(scorer, scorer.table, part.level)
         try:
             replicates = _replicates(part) if observed else []

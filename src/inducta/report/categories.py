@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from textwrap import fill
+from textwrap import TextWrapper
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ def label_categories(axes: Axes, names: Sequence[object]) -> None:
     if len(labels) > 6:
         axes.set_xticks(range(len(labels)), labels, rotation=60, ha="right", fontsize=8)
     else:
-        wrapped = [fill(label, 10, break_long_words=False, break_on_hyphens=True) for label in labels]
+        wrap = TextWrapper(12 if len(labels) <= 4 else 10, break_long_words=False).fill
+        wrapped = [",\n".join(map(wrap, label.split(", "))) for label in labels]
         axes.set_xticks(range(len(labels)), wrapped, fontsize=8.5)
     axes.set_xlim(-0.6, len(labels) - 0.4)

@@ -45,7 +45,7 @@ def endings(blocks: pd.DataFrame, gaps: np.ndarray, task: Task) -> tuple[pd.Seri
         status[unmet & last] = ABANDONED
         if (stopped & ~last).any() or stopped.sum() > 1:
             status[stopped] = CAPPED
-    if not task.notes:
+    if not task.inferred:
         status[(lengths == task.max_trials) & ~ended_there] = CAPPED
     return stated.fillna(status), False
 
@@ -65,7 +65,7 @@ def _as_a_rule(holds: pd.Series) -> bool:
 
 def _has_fixed_length(blocks: pd.DataFrame, lengths: pd.Series, telling: pd.Series, task: Task) -> bool:
     """Whether nearly every block is as long as the others of its condition, however the person did."""
-    if not task.notes:
+    if not task.inferred:
         planned = [block.trials for order in task.groups.values() for block in order]
         if all(planned) and lengths.max() <= max(filter(None, planned)):
             return True

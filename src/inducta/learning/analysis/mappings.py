@@ -38,7 +38,7 @@ def tables(trials: pd.DataFrame, task: Task, jobs: int | None) -> dict[str, Any]
     blocks = tabulate(marks, task)
     measure = measure_of(blocks)
     warnings = _unfinished(blocks)
-    if measure == "trials" and task.notes and "block_status" not in trials:
+    if measure == "trials" and task.inferred and "block_status" not in trials:
         warnings += _possible_cap(blocks)
     ideal = _ideal_observer(trials, task, jobs, warnings)[marks.rows]
     blocks["ideal_errors"] = marks.per_block(np.where(marks.response >= 0, 1 - ideal, 0))
@@ -68,7 +68,7 @@ def _ideal_observer(trials: pd.DataFrame, task: Task, jobs: int | None, warnings
         predicted = predict(IDEAL, trials, task=task, jobs=jobs)
     except InputError as error:
         # Trials that break a known task are at fault. In an unknown one, feedback may be random by design.
-        known = bool(task.mappings) or not task.notes
+        known = bool(task.mappings) or not task.inferred
         if known and not (task.one_to_one and len(task.responses) > MAX_ONE_TO_ONE):
             raise
         warnings.append(f"The ideal observer is left out. {error}")

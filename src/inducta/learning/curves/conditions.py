@@ -86,7 +86,7 @@ def _is_manipulated(rows: Rows, name: str) -> bool:
 def _has_withholding(rows: Rows) -> bool:
     """Whether one of the responses is to do nothing: it is called so, or it alone never has a time."""
     timed = np.count_nonzero(np.bincount(rows.response[rows.answered & ~np.isnan(rows.numbers("rt"))]))
-    return "nogo" in rows.keys or 0 < timed == len(rows.labels("response")) - 1
+    return "nogo" in rows.keys or 0 < int(timed) == len(rows.labels("response")) - 1
 
 
 def condition_codes(rows: Rows, name: str) -> np.ndarray:
