@@ -24,7 +24,7 @@ WINDOWS = (10, 15, 25, 50, 80)  # sweeps, after each of which the proposals are 
 TRIAL_SPACING = 2
 PROMISING = 30  # effective draws in a trial run, with which the warm-up ends
 MOST_STORED = 3 * KEPT
-PIECE = 500  # sweeps that an interruption may lose
+PIECE = 250  # sweeps that an interruption may lose
 
 
 @dataclass(frozen=True)
