@@ -14,7 +14,11 @@ from scipy.spatial.distance import cdist
 from inducta.characters import omniglot
 from inducta.characters.classification import benchmark, classify
 
-TARGETS = {"default": (4, 1.5), "programs": (40, 3.3)}  # time over the baseline's, and per cent errors
+TARGETS = {
+    "default": (4, 1.5),
+    "programs": (40, 3.3),
+    "generative": (40, 3.3),
+}  # time over the baseline's, and per cent errors
 
 
 def modified_hausdorff(a, b):

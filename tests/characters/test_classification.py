@@ -8,13 +8,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from scipy.spatial.distance import cdist
+from scipy.special import expit
+from scipy.stats import bernoulli
 
 from inducta.characters import load_library, omniglot, render
-from inducta.characters.classification import Classifier, benchmark, classify, hausdorff, maps, residuals
-from inducta.characters.classification.alignment import STILL, align, displaced
+from inducta.characters.classification import (
+    Classifier,
+    benchmark,
+    classify,
+    generative,
+    hausdorff,
+    maps,
+    residuals,
+)
+from inducta.characters.classification.alignment import STILL, WIDTHS, align, displaced
 from inducta.characters.classification.benchmarking import open_episodes
 from inducta.characters.classification.figures import MODES, outline, pliable
 from inducta.characters.classification.networks import Pass, initial
+from inducta.characters.classification.scoring import METHODS
 from inducta.characters.classification.training import learn_classifier
 from inducta.errors import InputError
 
@@ -51,7 +62,7 @@ def test_alignment_undoes_most_of_a_known_displacement(seed):
     figure, before, after = pliable(outline(EXAMPLES["A"])), [], []
     for z in 0.5 * np.random.default_rng(seed).standard_normal((10, 2, MODES), "f4"):
         moved = displaced(figure, z)
-        found = displaced(figure, align(figure, figure._replace(points=moved)))
+        found = displaced(figure, align(figure, figure._replace(points=moved), STILL, WIDTHS))
         before.append(np.linalg.norm((figure.points - moved)[:2], axis=0))
         after.append(np.linalg.norm((found - moved)[:2], axis=0))
     assert np.mean(after) < 0.5 * np.mean(before)
@@ -90,7 +101,7 @@ def test_a_pass_is_freed_without_waiting_for_the_collector():
     assert reference() is None
 
 
-@pytest.mark.parametrize("method", ["default", "programs"])
+@pytest.mark.parametrize("method", METHODS)
 def test_letters_are_recognised_in_another_hand(method):
     table = classify(TESTS, EXAMPLES, method=method)
     assert list(table["label"]) == list(LETTERS)
@@ -98,9 +109,10 @@ def test_letters_are_recognised_in_another_hand(method):
 
 
 @pytest.mark.parametrize("lesion", ["learning-to-learn", "compositionality"])
-def test_a_lesion_changes_the_scores(lesion):
+@pytest.mark.parametrize("method", ["programs", "generative"])
+def test_a_lesion_changes_the_scores(lesion, method):
     whole, cut = (
-        Classifier(EXAMPLES, method="programs", lesion=each).probabilities(TESTS) for each in (None, lesion)
+        Classifier(EXAMPLES, method=method, lesion=each).probabilities(TESTS) for each in (None, lesion)
     )
     assert np.abs(np.log(whole / cut)).mean() > 0.5
     assert np.mean(cut.argmax(axis=1) == np.arange(len(TESTS))) > 0.5
@@ -116,9 +128,72 @@ def test_each_image_is_classified_alone_whatever_the_order_of_examples():
 
 
 def test_one_class_is_certain_and_twins_share_the_belief():
-    assert classify(TESTS[0], {"only": EXAMPLES["X"]})["probability"].item() == pytest.approx(1)
+    assert classify(TESTS[0], {"only": EXAMPLES["X"]}, unknown=0)["probability"].item() == pytest.approx(1)
     twins = Classifier({"a": EXAMPLES["L"], "b": EXAMPLES["L"], "c": EXAMPLES["X"]}).probabilities(TESTS[0])
     assert twins[0] == pytest.approx([0.5, 0.5, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("known", ["A", "LTAX"])
+def test_a_character_that_has_no_example_is_none_of_them(method, known):
+    table = classify(TESTS, {letter: EXAMPLES[letter] for letter in known}, method=method)
+    assert list(table["none_probability"] < 0.5) == [letter in known for letter in LETTERS]
+
+
+def test_the_prior_of_none_enters_by_bayes_rule():
+    classifier, test = Classifier({letter: EXAMPLES[letter] for letter in "EP"}), written("F", 1)
+    even, rare, never = (classifier.classify(test, unknown=each).iloc[0] for each in (0.5, 0.1, 0))
+    none = even["none_probability"]
+    assert even["probability"] + even["runner_up_probability"] + none == pytest.approx(1)
+    assert rare["none_probability"] == pytest.approx(0.1 * none / (0.1 * none + 0.9 * (1 - none)))
+    assert (never["none_probability"], never["probability"]) == (0, classifier.probabilities(test).max())
+    with pytest.raises(InputError, match="unknown is a probability"):
+        classifier.classify(test, unknown=1)
+
+
+def test_doubt_does_not_depend_on_a_librarys_arbitrary_zero():
+    shifted = {name: layer.astype("f4") for name, layer in load_library().classifier.items()}
+    shifted["residuals4"][-1] += 3
+    shifted["overlay5"][-1] -= 7
+    ours, theirs = (
+        classify(TESTS[3], {"E": EXAMPLES["E"]}, library=each)["none_probability"].item()
+        for each in (None, replace(load_library(), classifier=shifted))
+    )
+    assert theirs == pytest.approx(ours, abs=1e-3)
+
+
+def test_a_plain_seven_may_be_a_crossed_one_without_its_bar():
+    seven, bar = np.array([(22, 24), (78, 22), (46, 86)]), np.array([(46, 55), (76, 54)])
+    one = np.array([(36, 46), (64, 20), (57, 86)])
+    row = classify(render([seven]), {"1": render([one]), "7": render([seven + 3, bar])}).iloc[0]
+    assert row["label"] == "7" or row["probability"] < 0.9
+
+
+def test_the_reported_seven_is_in_doubt(shared):
+    cases = shared.parent / "cases" / "pictures"
+    row = classify(cases / "plain-7.jpg", cases / "digits").iloc[0]
+    assert {row["label"], row["runner_up"]} == {"1", "7"}
+    assert row["probability"] < 0.9
+
+
+def test_the_generative_method_uses_no_network():
+    bare = replace(load_library(), classifier={})
+    ours, theirs = (Classifier(EXAMPLES, method="generative", library=each) for each in (None, bare))
+    assert np.array_equal(ours.probabilities(TESTS[:2]), theirs.probabilities(TESTS[:2]))
+
+
+def test_the_image_model_is_a_product_of_bernoullis():
+    """Turn each cell on alone: the odds give its chance, and the chances give any image's probability."""
+    figure, ink = outline(EXAMPLES["A"]), generative.cells(outline(EXAMPLES["X"]))
+    blank = generative.log_likelihood(figure, STILL, 0 * ink)
+    singles = (np.eye(1, ink.size, i, np.uint8).reshape(ink.shape) for i in range(ink.size))
+    chances = expit([generative.log_likelihood(figure, STILL, each) - blank for each in singles])
+    expected = bernoulli.logpmf(ink.ravel(), chances).sum()
+    assert generative.log_likelihood(figure, STILL, ink) == pytest.approx(expected, rel=1e-4)
+    assert (
+        chances[generative.cells(figure).ravel() == 1].min()
+        > chances[generative.cells(figure).ravel() == 0].mean()
+    )
 
 
 def test_the_command_reads_folders_and_names_what_is_wrong(cli, tmp_path):
@@ -205,6 +280,6 @@ def test_the_benchmark_command_writes_a_report(shared, cli, tmp_path):
     command = "characters", "benchmark", "--test", "open", "--trials", 60, "--jobs", 1, "--alphabet"
     assert cli(*command, "Tifinagh", "--out", tmp_path).status == 0
     errors = pd.read_csv(tmp_path / "one-shot-errors.csv").set_index("method")["error"]
-    assert max(errors["default"], errors["programs"]) <= 10 < errors["hausdorff"]
+    assert errors[list(METHODS)].max() <= 10 < errors["hausdorff"]
     assert (tmp_path / "report.html").exists()
     assert "was learned from Greek" in cli(*command, "Greek").err

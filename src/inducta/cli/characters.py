@@ -114,7 +114,7 @@ def learn(
     library.save(target)
     print(f"Wrote {target}: {len(library.means)} primitives, from {', '.join(library.alphabets)}.")
     if not library.classifier:
-        print("It can parse and draw, but there were too few characters to learn to classify.")
+        print("There were too few characters to train the networks, so classify with --method generative.")
 
 
 @characters.command()

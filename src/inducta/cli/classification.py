@@ -27,8 +27,11 @@ def classify(
     examples: Annotated[Path, Option(metavar="DIR", help="One picture for each class, named by its label.")],
     out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write the table here.")] = None,
     method: Annotated[
-        str | None, Option(metavar="default|programs", help="`programs` is the paper's score alone.")
+        str | None, Option(metavar="default|programs|generative", help="`generative` is the paper's.")
     ] = None,
+    unknown: Annotated[
+        float, Option(metavar="SHARE", help="The share of pictures that you expect to match no example.")
+    ] = 0.5,
     library: LibraryFile = None,
     lesion: Lesion = None,
     seed: Seed = 0,
@@ -40,9 +43,13 @@ def classify(
 
     method = method or ("programs" if lesion else "default")
     table = classification.classify(
-        images, examples, method=method, library=library, lesion=lesion, seed=seed, jobs=jobs
+        images, examples, unknown=unknown, method=method, library=library, lesion=lesion, seed=seed, jobs=jobs
     )
     print(table.to_string(index=False, float_format="{:.3f}".format, max_rows=40 if out else None))
+    if doubtful := int((table["none_probability"] > table["probability"]).sum()):
+        print(
+            f"Probably none of the examples: {doubtful:,} of {len(table):,}. Their label is only the nearest."
+        )
     if out:
         write_table(table, out)
         print(f"Wrote {out}")
@@ -53,7 +60,8 @@ def benchmark(
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a report with the mistakes here.")] = None,
     test: Annotated[list[str] | None, Option(metavar="official|open", help="Both by default.")] = None,
     method: Annotated[
-        list[str] | None, Option(metavar="default|programs|hausdorff", help="All three by default.")
+        list[str] | None,
+        Option(metavar="NAME", help="default, programs, generative or hausdorff; all by default."),
     ] = None,
     trials: Annotated[int | None, Option(help="Trials in the open test; 2,000 by default.")] = None,
     alphabet: Annotated[

@@ -132,7 +132,7 @@ def _classifying(characters: Drawings, runs: int, seed: int, jobs: int | None) -
     examples = {str(i): ink for i, ink in enumerate(shown)}
     wrong = {}
     for model, lesion in MODELS.items():
-        classifier = Classifier(examples, method="programs", lesion=lesion, seed=seed, jobs=jobs)
+        classifier = Classifier(examples, method="generative", lesion=lesion, seed=seed, jobs=jobs)
         wrong[model] = classifier.probabilities(tests).argmax(axis=1) != answers
     wrong["Hausdorff distance"] = distances(tests, shown).argmin(axis=1) != answers
     table = pd.DataFrame({"classifier": list(wrong), "error": [100 * each.mean() for each in wrong.values()]})

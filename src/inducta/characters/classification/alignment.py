@@ -18,6 +18,12 @@ STILL = np.zeros((2, MODES), F)
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
+def starting_tokens(count: int) -> np.ndarray:
+    """The coefficients of tokens from the prior, in opposite pairs. Every search uses the same ones."""
+    half = np.random.default_rng(0).standard_normal((count // 2, 2, MODES), F)
+    return np.concatenate([half, -half])
+
+
 @kernel
 def displaced(figure: Figure, z: np.ndarray) -> np.ndarray:
     """The figure's points moved by the (2, MODES) coefficients z, with chords of length one."""
@@ -73,20 +79,20 @@ def _solve(system: np.ndarray, z: np.ndarray) -> None:
 
 
 @kernel
-def align(source: Figure, target: Figure) -> np.ndarray:
-    """The (2, MODES) coefficients that best move `source` on to `target`."""
-    z = np.zeros((2, MODES), F)
+def align(source: Figure, target: Figure, start: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """The (2, MODES) coefficients that best move `source` on to `target`, searched for from `start`."""
+    z = start.copy()
     n, m = source.points.shape[1], target.points.shape[1]
     # Weightless far-off points round the rows up to whole vector registers, which doubles the speed.
     fixed = np.zeros((6, (m + 15) // 16 * 16), F)
-    unit = displaced(target, z)
+    unit = displaced(target, np.zeros((2, MODES), F))
     for j in range(fixed.shape[1]):
         for row in range(6):
             fixed[row, j] = unit[row, j] if j < m else F(100) * F(row == X)
     xs, ys = fixed[X], fixed[Y]
     affinity, pull = np.empty((n, len(xs)), F), np.empty(len(xs), F)
     weighted, system = np.zeros((n, MODES + 8), F), np.empty((MODES, MODES + 8), F)
-    for width in WIDTHS:
+    for width in widths:
         affinities(displaced(source, z), fixed, width, affinity)
         pull.fill(FLOOR)
         for i in range(n):

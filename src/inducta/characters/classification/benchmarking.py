@@ -10,7 +10,7 @@ from inducta.characters import omniglot
 from inducta.characters.classification import hausdorff
 from inducta.characters.classification.programs import read
 from inducta.characters.classification.results import Benchmark
-from inducta.characters.classification.scoring import METHODS, Scorer, weights_of
+from inducta.characters.classification.scoring import METHODS, check_method, scorer_for
 from inducta.characters.model.library import Library, load_library
 from inducta.characters.omniglot import Episode, Images
 from inducta.errors import InputError, unknown
@@ -42,7 +42,8 @@ def benchmark(
     tests
         ``"official"``, the paper's 400 trials, and ``"open"``, random episodes.
     methods
-        Of ``"default"``, ``"programs"`` and ``"hausdorff"``: all three, or the last two with a `lesion`.
+        Of ``"default"``, ``"programs"``, ``"generative"`` and ``"hausdorff"``: all four, or the last three
+        with a `lesion`.
     trials, alphabets
         The open test's size, rounded up to whole episodes, and its background alphabets: by default 2,000
         trials from `omniglot.TEST`. The library must not have been learned from them.
@@ -51,7 +52,7 @@ def benchmark(
     tests = _names("test", tests, TESTS)
     methods = _names("method", methods or (*METHODS[bool(lesion) :], BASELINE), (*METHODS, BASELINE))
     for method in set(methods) - {BASELINE}:
-        weights_of(chosen, method)
+        check_method(chosen, method)
     if "open" not in tests and (trials is not None or alphabets):
         raise InputError("The official test is fixed: trials and alphabets are for the open test.")
     if methods == [BASELINE] and (library or lesion):
@@ -115,8 +116,8 @@ def _run(
         if method == BASELINE:
             choices, confidence = hausdorff.distances(tests, examples).argmin(axis=1), np.nan
         else:
-            scorer = Scorer(known, weights_of(library, method), method)
-            probabilities = np.array([scorer.probabilities(test) for test in unseen])
+            scorer = scorer_for(known, library, method)
+            probabilities = np.array([scorer.verdict(test).probabilities for test in unseen])
             choices, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
         columns = {
             "method": method,

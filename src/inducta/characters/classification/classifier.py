@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image
 
+from inducta.characters.classification.doubt import UNKNOWN, check_prior
 from inducta.characters.classification.programs import read, read_all
-from inducta.characters.classification.scoring import Scorer, weights_of
+from inducta.characters.classification.scoring import check_method, scorer_for
 from inducta.characters.images import Picture, pictures_in, read_image
 from inducta.characters.model.library import Library, load_library
 from inducta.errors import InputError
@@ -29,7 +31,8 @@ class Classifier:
     examples
         A folder with one image for each class, named by its label, or a mapping from labels to pictures.
     method
-        ``"programs"`` is the paper's two-way score. ``"default"`` adds learned comparisons to it.
+        ``"generative"`` is the paper's: the model's own probability of one image given the other.
+        ``"programs"`` has a trained network judge the same refits, and ``"default"`` adds two more networks.
     library, lesion
         A library or its file, if not the one shipped, and one of the paper's lesions of it.
     """
@@ -45,30 +48,29 @@ class Classifier:
         jobs: int | None = None,
     ) -> None:
         self._library, self._seed, self._jobs = load_library(library, lesion), seed, jobs
-        weights = weights_of(self._library, method)
+        check_method(self._library, method)
         pictures = examples if isinstance(examples, Mapping) else _labelled(Path(examples))
         if not pictures:
             raise InputError("There are no examples: give one picture for each class.")
         self.labels = list(pictures)
         readings = read_all(self._inks(list(pictures.values())), self._library, seed=seed, jobs=jobs)
-        self._scorer = Scorer(readings, weights, method)
+        self._scorer = scorer_for(readings, self._library, method)
 
     def __repr__(self) -> str:
         return f"<Classifier of {len(self.labels)} classes>"
 
     def probabilities(self, images: Pictures) -> np.ndarray:
-        """The probability of each class, (images, labels). Each image is classified alone."""
-        inks = self._inks(_listed(images))
-        chunks = [inks[i : i + _CHUNK] for i in range(0, len(inks), _CHUNK)]
-        many = len(chunks) >= _WORTH_PROCESSES
-        return np.vstack(
-            list(spread(self._score, chunks, jobs=self._jobs, processes=many, label="Classifying"))
-        )
+        """The probability of each class, (images, labels), given that each image is of one of them."""
+        return self._with_none(images, unknown=0)[:, :-1]
 
-    def classify(self, images: Pictures) -> pd.DataFrame:
-        """A row for each image: its likeliest label and the next, with their probabilities."""
+    def classify(self, images: Pictures, *, unknown: float = UNKNOWN) -> pd.DataFrame:
+        """A row for each image: its likeliest label, the next, and none of them, with their probabilities.
+
+        `unknown` is the share of images that you expect to match no example.
+        """
+        check_prior(unknown)
         pictures = _listed(images)
-        probabilities = self.probabilities(pictures)
+        probabilities, none = np.hsplit(self._with_none(pictures, unknown), [-1])
         names = [str(each) if isinstance(each, str | os.PathLike) else i for i, each in enumerate(pictures)]
         table = pd.DataFrame({"image": names})
         ranked = np.argsort(-probabilities, axis=1, kind="stable").T
@@ -76,19 +78,26 @@ class Classifier:
         for (label, probability), classes in zip(columns, ranked, strict=False):
             table[label] = [self.labels[i] for i in classes]
             table[probability] = probabilities[np.arange(len(table)), classes]
-        return table
+        return table.assign(none_probability=none[:, 0])
+
+    def _with_none(self, images: Pictures, unknown: float) -> np.ndarray:
+        inks = self._inks(_listed(images))
+        chunks = [inks[i : i + _CHUNK] for i in range(0, len(inks), _CHUNK)]
+        work, many = partial(self._score, unknown), len(chunks) >= _WORTH_PROCESSES
+        return np.vstack(list(spread(work, chunks, jobs=self._jobs, processes=many, label="Classifying")))
 
     def _inks(self, pictures: list[Picture]) -> np.ndarray:
         return np.array(list(spread(read_image, pictures, jobs=self._jobs, label="Reading images")))
 
-    def _score(self, inks: np.ndarray) -> list[np.ndarray]:
-        return [self._scorer.probabilities(read(ink, self._library, self._seed)) for ink in inks]
+    def _score(self, unknown: float, inks: np.ndarray) -> list[np.ndarray]:
+        return [self._scorer.probabilities(read(ink, self._library, self._seed), unknown) for ink in inks]
 
 
 def classify(
     images: Pictures,
     examples: PathLike | Mapping[str, Picture],
     *,
+    unknown: float = UNKNOWN,
     method: str = "default",
     library: PathLike | Library | None = None,
     lesion: str | None = None,
@@ -97,17 +106,23 @@ def classify(
 ) -> pd.DataFrame:
     """Classify pictures (paths, folders, arrays or Pillow images) from one example of each class.
 
-    The other arguments are those of `Classifier`.
+    Parameters
+    ----------
+    unknown
+        The share of images that you expect to match no example: 0 if each is sure to match one.
+    examples, method, library, lesion
+        As for `Classifier`.
 
     Returns
     -------
     DataFrame
-        `image` (the path, or else the position in `images`), `label`, `probability`, `runner_up` and
-        `runner_up_probability`. The probabilities assume that the image is of one of the classes.
+        `image` (the path, or else the position in `images`), `label`, `probability`, `runner_up`,
+        `runner_up_probability`, and `none_probability`, that the image is none of the examples.
     """
+    check_prior(unknown)
     pictures = _listed(images)
     classifier = Classifier(examples, method=method, library=library, lesion=lesion, seed=seed, jobs=jobs)
-    return classifier.classify(pictures)
+    return classifier.classify(pictures, unknown=unknown)
 
 
 def _listed(images: Pictures) -> list[Picture]:

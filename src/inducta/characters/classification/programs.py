@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from inducta.characters.classification.figures import WEIGHT, Figure, X, Y, outline, with_modes
+from inducta.characters.classification.figures import WEIGHT, Figure, X, Y, outline, pliable, with_modes
 from inducta.characters.model.ink import render
 from inducta.characters.model.library import Library
 from inducta.characters.model.program import Program
@@ -16,18 +16,23 @@ from inducta.characters.parsing.search import parse_ink
 from inducta.parallel import spread
 
 _CHUNK = 100
-_GAIN = 0.8  # a refit picks the best token, and so needs less room than a random one takes
+GAIN = 0.8  # a refit picks the best token, and so needs less room than a random one takes
 _NEGLIGIBLE = 0.02  # the posterior weight below which a parse is not refitted
+_MINOR = 0.3  # of a character's ink
 _POSE_SD = 0.12  # how far a token's centre and log size may stray from those of the image that it explains
 
 
 class Reading(NamedTuple):
-    """An image's ink and its likely programs, best first, with their log weights and log P(image)."""
+    """An image's ink and its likely programs, best first, with their log weights and log P(image).
+
+    `best` is the first of those programs as strokes, where the image was parsed.
+    """
 
     image: Figure
     programs: list[Figure]
     log_weights: np.ndarray
     log_evidence: float
+    best: Program | None = None
 
 
 def read(ink: np.ndarray, library: Library, seed: int, keep: int = 5) -> Reading:
@@ -37,7 +42,21 @@ def read(ink: np.ndarray, library: Library, seed: int, keep: int = 5) -> Reading
     evidence = float(logsumexp(scores))
     likely = int(np.sum(scores - evidence > np.log(_NEGLIGIBLE)))
     programs = [program_figure(parse.program, library) for parse in parses[:likely]]
-    return Reading(outline(ink), programs, scores[:likely] - evidence, evidence)
+    return Reading(outline(ink), programs, scores[:likely] - evidence, evidence, parses[0].program)
+
+
+def unparsed(strokes: list[np.ndarray], log_evidence: float = 0.0) -> Reading:
+    """Pen paths as a reading, quickly: it bends as any line might, and not as its strokes would."""
+    figure = outline(render(strokes))
+    return Reading(figure, [pliable(figure)], np.zeros(1), log_evidence)
+
+
+def abridged(reading: Reading) -> list[Reading]:
+    """The character without each of its minor strokes in turn, such as the bar of a 7, the shortest first."""
+    strokes = reading.best.strokes() if reading.best else []
+    amounts = np.array([len(stroke) + 4 for stroke in strokes])  # of ink, with the pen's round ends
+    minor = [i for i in np.argsort(amounts)[:4] if amounts[i] < _MINOR * amounts.sum()]
+    return [unparsed(strokes[:i] + strokes[i + 1 :], reading.log_evidence) for i in minor]
 
 
 def read_all(
@@ -67,7 +86,7 @@ def program_figure(program: Program, library: Library) -> Figure:
     piece, spot = np.divmod(np.einsum("npa,npa->np", gaps, gaps).argmin(axis=1), len(CURVE))
     loadings = np.einsum("nc,ncaf->anf", CURVE[spot], variation(program, library).loadings[piece])
     covariance = np.zeros((len(places), len(places)))
-    for axis, moves in enumerate(_GAIN * loadings / figure.frame[2:, None, None]):
+    for axis, moves in enumerate(GAIN * loadings / figure.frame[2:, None, None]):
         prior = moves @ moves.T
         pose = np.array([weights, weights * places[:, axis]])
         shared = pose @ prior

@@ -47,9 +47,12 @@ class Refit(NamedTuple):
     whole: np.ndarray
 
 
-def refit(program: Figure, image: Figure) -> Refit:
-    """Find the token of a program that best explains an image, and describe what is left over."""
-    z = align(program, image)
+def refit(program: Figure, image: Figure, start: np.ndarray | None = None) -> Refit:
+    """Find the token of a program that best explains an image, and describe what is left over.
+
+    A search from a `start` leaves out the broadest steps, which would forget it.
+    """
+    z = align(program, image, STILL, WIDTHS) if start is None else align(program, image, start, WIDTHS[3:])
     token, ink = displaced(program, z), displaced(image, STILL)
     n, m = token.shape[1], ink.shape[1]
     rows = np.zeros((n + m, _COLUMNS), F)

@@ -18,7 +18,7 @@ from inducta.characters.classification.maps import TURNS, draw, embed, judge_ove
 from inducta.characters.classification.networks import Optimiser, Pass, Weights, initial
 from inducta.characters.classification.programs import Reading, read_all
 from inducta.characters.classification.residuals import Refit, judge, refit
-from inducta.characters.classification.scoring import SHARPNESS, TERMS, Scorer
+from inducta.characters.classification.scoring import SHARPNESS, TERMS, DefaultScorer
 from inducta.characters.model.library import Library
 from inducta.characters.omniglot import Images
 
@@ -174,12 +174,10 @@ def _calibrate(blocks: list[Alphabet], weights: Weights, rng: np.random.Generato
     with progress.bar("Calibrating", len(blocks)) as advance:
         for block in blocks:
             for drawer in range(max(map(len, block))):
-                scorer = Scorer(
-                    [character[drawer % len(character)] for character in block], weights, "default"
-                )
+                scorer = DefaultScorer([character[drawer % len(character)] for character in block], weights)
                 for answer, character in enumerate(block):
                     test = character[(drawer + rng.integers(1, len(character))) % len(character)]
-                    shortlist, terms, _ = scorer.shortlisted(test)
+                    shortlist, terms = scorer.shortlisted(test)
                     if answer in shortlist:
                         trials.append(terms - terms[shortlist == answer])
             advance(1)

@@ -15,8 +15,9 @@ from starlette.responses import JSONResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from inducta.characters.classification.doubt import UNKNOWN
 from inducta.characters.classification.programs import Reading, read
-from inducta.characters.classification.scoring import Scorer, weights_of
+from inducta.characters.classification.scoring import check_method, scorer_for
 from inducta.characters.generation.examples import generate
 from inducta.characters.images import read_image
 from inducta.characters.model.ink import SIZE, render
@@ -45,10 +46,8 @@ class Answerer:
     """Answers questions with one library. It is given only the ink, never the order of the user's strokes."""
 
     def __init__(self, library: Library) -> None:
-        self._library, self._weights = (
-            library,
-            weights_of(library, "default"),
-        )
+        check_method(library, "default")
+        self._library = library
         self._reading = lru_cache(4 * MOST_EARLIER)(self._read)
 
     def _read(self, pixels: bytes) -> Reading:
@@ -61,15 +60,15 @@ class Answerer:
         ink = read_image(drawn)
         parses = Parses(ink, parse_ink(ink, self._library), self._library)
         examples = generate(parses, 9, seed=question.seed).strokes
-        likeness = []
+        likeness, none = [], None
         if earlier:
-            readings = [self._reading(each.tobytes()) for each in earlier]
-            scorer = Scorer(readings, self._weights, "default")
-            likeness = scorer.probabilities(self._reading(drawn.tobytes())).tolist()
+            scorer = scorer_for([self._reading(each.tobytes()) for each in earlier], self._library, "default")
+            *likeness, none = scorer.probabilities(self._reading(drawn.tobytes()), UNKNOWN).tolist()
         return {
             "parses": parses.to_dict()["parses"],
             "examples": [[stroke.round(1).tolist() for stroke in strokes] for strokes in examples],
             "likeness": likeness,
+            "none": none,
         }
 
 

@@ -56,19 +56,24 @@ function showParse(parse) {
     "Each number marks where a stroke begins.";
 }
 
-function showEarlier(likeness = []) {
-  const figures = earlier.map((drawing, i) => {
+function showEarlier({ likeness = [], none }) {
+  const card = (content, probability) => {
     const figure = document.createElement("figure");
     const caption = document.createElement("figcaption");
-    if (likeness.length > 1) {
-      caption.textContent = `${Math.round(100 * likeness[i])}%`;
-      figure.classList.toggle("best", likeness[i] === Math.max(...likeness));
+    if (likeness.length) {
+      caption.textContent = `${Math.round(100 * probability)}%`;
+      figure.classList.toggle("best", probability === Math.max(...likeness, none));
     }
-    figure.append(picture(drawing), caption);
+    figure.append(content, caption);
     return figure;
-  });
-  byId("earlier").replaceChildren(...figures);
-  byId("hint").hidden = likeness.length > 1;
+  };
+  const cards = earlier.map((drawing, i) => card(picture(drawing), likeness[i]));
+  if (likeness.length) {
+    const words = Object.assign(document.createElement("div"), { id: "none", textContent: "None of these" });
+    cards.push(card(words, none));
+  }
+  byId("earlier").replaceChildren(...cards);
+  byId("hint").hidden = likeness.length > 0;
 }
 
 function show(answer) {
@@ -77,7 +82,7 @@ function show(answer) {
   byId("undo").disabled = byId("clear").disabled = !strokes.length;
   byId("message").textContent = answer.error ?? "";
   for (const id of ["parse", "account", "examples"]) byId(id).replaceChildren();
-  showEarlier(answer.likeness);
+  showEarlier(answer);
   if (!accepted) return;
   showParse(answer.parses[0]);
   byId("examples").append(...answer.examples.map(picture));
