@@ -41,7 +41,8 @@ def dataset(parts: Sequence[Estimates], posteriors: Sequence[Posterior]) -> xr.D
     data = sets[0]
     for by in parts[0].level:
         levels = pd.Index([part.level[by] for part in parts], name=by, dtype=object)
-        data = xr.concat(sets, levels, join="outer").transpose(*SAMPLE, ..., missing_dims="ignore")
+        data = xr.concat(sets, levels, coords="minimal", compat="override", join="outer")
+        data = data.transpose(*SAMPLE, ..., missing_dims="ignore")
     about = {"model": parts[0].model, "inducta_version": __version__, "format": FORMAT}
     return _counted(data).assign_attrs(about)
 
