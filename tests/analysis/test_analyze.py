@@ -17,7 +17,7 @@ from inducta.learning.analysis import (
 )
 from inducta.learning.analysis.courses import smoothed
 from inducta.learning.simulation import simulate
-from inducta.learning.task import Block, braun2010
+from inducta.learning.task import Block, Task, braun2010
 from inducta.learning.trials import read_trials
 
 COLUMNS = ["participant", "block", "stimulus", "response", "correct"]
@@ -131,6 +131,18 @@ def test_impossible_feedback_is_named():
     result = analyze(trials)
     assert "row 2 (participant p" in result.warnings[0]
     assert "ideal observer is left out" in result._repr_html_()
+
+
+def test_people_with_keys_of_their_own_have_the_same_ideal_observer():
+    task = Task(stimuli="abc", responses="fgh", groups={"1": [Block(trials=12)]})
+    trials = pd.DataFrame(
+        simulate("hierarchical-bayes", 3, task=task, seed=0, jobs=1)[COLUMNS].to_dict("list")
+    )
+    other_hand = trials["response"].replace({"f": "j", "g": "k", "h": "l"})
+    mixed = trials.assign(response=other_hand.where(trials["participant"] == "3", trials["response"]))
+    same, own = (analyze(each, jobs=1).blocks for each in (trials, mixed))
+    assert same["ideal_errors"].notna().all()
+    pd.testing.assert_frame_equal(own, same)
 
 
 def test_smoothing_is_savitzky_golay():

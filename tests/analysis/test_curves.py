@@ -15,8 +15,7 @@ def table(**columns):
     return pd.DataFrame({"participant": "a", "block": 1, **columns})
 
 
-def behaviour(trials, by=None):
-    return Behaviour(trials, plan_for(trials, by))
+behaviour = Behaviour.of
 
 
 def rows(points, *names):
@@ -172,6 +171,6 @@ def test_conditions_are_what_the_design_varies():
         f"{s}, half {h}" for s in "fm" for h in (1, 2)
     }
     with pytest.raises(InputError, match="Did you mean 'drug'"):
-        plan_for(trials, "drugs")
+        behaviour(trials, ["drugs"])
     with pytest.raises(InputError, match="160 conditions"):
-        plan_for(trials.assign(onset=np.arange(160.0)), "onset")
+        behaviour(trials.assign(onset=np.arange(160.0)), ["onset"])

@@ -8,6 +8,7 @@ import pandas as pd
 from inducta.errors import InputError
 from inducta.learning.analysis.endings import MOST, endings
 from inducta.learning.analysis.marks import Marks
+from inducta.learning.curves.rows import Rows
 from inducta.learning.design import task_for
 from inducta.learning.structures import RANDOM
 from inducta.learning.task import Task
@@ -40,7 +41,7 @@ def block_table(trials: TrialSource, task: TaskLike | None = None, **reading_opt
         raise InputError(
             "Counting errors needs each trial's stimulus and score. Use `analyze` for other designs."
         )
-    return tabulate(Marks.of(trials), task_for(trials, task))
+    return tabulate(Marks(Rows(trials)), task_for(trials, task))
 
 
 def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
@@ -76,7 +77,7 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
     # The trial counter keeps a block's true length where --min-rt has dropped some of its rows.
     gaps = np.zeros(len(blocks), dtype=int)
     if "trial" in marks.trials:
-        steps = np.diff(marks.trials["trial"].to_numpy(float, na_value=np.nan)[marks.rows], prepend=np.nan)
+        steps = np.diff(marks.rows.numbers("trial"), prepend=np.nan)
         gaps = marks.per_block(np.where((marks.place > 1) & (steps > 1), steps - 1, 0)).astype(int)
     blocks["status"], fixed = endings(blocks, gaps, task)
     return blocks.assign(measure="error_rate" if fixed or by_size else "trials", by_set_size=by_size)

@@ -15,6 +15,9 @@ MAX_CROSSED = 12  # With more conditions or groups than this, only neighbours ar
 TEST_COLUMNS = ["test", "group", "a", "b", "median_a", "median_b", "n", "statistic", "p", "exact"]
 _LENGTHS = ("trials", "trials_without_forgetting")
 
+#: What stands above and below the line of a ratio: both names, and both sets of blocks.
+Contrast = tuple[tuple[str, str], np.ndarray, np.ndarray]
+
 
 def ranked(blocks: pd.DataFrame, measure: str) -> pd.Series:
     """A measure as medians, ratios and tests take it.
@@ -118,36 +121,41 @@ def facilitation_ratios(blocks: pd.DataFrame, measure: str | None = None) -> pd.
     DataFrame
         `participant`, `group`, `comparison`, `numerator`, `denominator`, `ratio`.
     """
-    values = ranked(blocks, measure or measure_of(blocks)).to_numpy()
-    person, people = pd.factorize(blocks["participant"])
     contrasts = _contrasts(blocks)
-    means = [_means(values[side], person[side], len(people)) for _, *sides in contrasts for side in sides]
-    above, below = np.reshape(means, (len(contrasts), 2, len(people))).swapaxes(0, 1)
+    above, below = _sides(blocks, measure or measure_of(blocks), contrasts)
     contrast, whose = np.nonzero(~np.isnan(above + below))
-    firsts = np.unique(person, return_index=True)[1]
+    firsts = np.flatnonzero(~blocks["participant"].duplicated())
     ratios = blocks[["participant", "group"]].iloc[firsts[whose]].reset_index(drop=True)
-    ratios["comparison"] = pd.array([name for name, *_ in contrasts], dtype="str")[contrast]
+    ratios["comparison"] = pd.array([" / ".join(names) for names, *_ in contrasts], dtype="str")[contrast]
     ratios["numerator"], ratios["denominator"] = above[contrast, whose], below[contrast, whose]
     return ratios.assign(ratio=ratios["numerator"] / ratios["denominator"])
 
 
-def _contrasts(blocks: pd.DataFrame) -> list[tuple[str, np.ndarray, np.ndarray]]:
-    """Each comparison's name, and the blocks above and below its line."""
-    structure, instance = blocks["structure"].to_numpy(object), blocks["instance"].fillna(0).to_numpy(int)
-    random = structure == RANDOM
+def _sides(blocks: pd.DataFrame, measure: str, contrasts: list[Contrast]) -> np.ndarray:
+    """People's means as [above or below the line, contrast, person]."""
+    values = ranked(blocks, measure).to_numpy()
+    person, people = pd.factorize(blocks["participant"])
+    means = [_means(values[side], person[side], len(people)) for _, *sides in contrasts for side in sides]
+    return np.reshape(means, (len(contrasts), 2, len(people))).swapaxes(0, 1)
+
+
+def _contrasts(blocks: pd.DataFrame) -> list[Contrast]:
+    instance = blocks["instance"].to_numpy(int, na_value=0)
+    random = (blocks["structure"] == RANDOM).to_numpy()
     against_random, against_first = [], []
     for name in blocks["structure"].dropna().unique():
         if name not in (RANDOM, "identity"):
-            first, second = ((structure == name) & (instance == number) for number in (1, 2))
-            against_random.append((f"first {name} / random", first, random))
-            against_first.append((f"second {name} / first {name}", second, first))
+            own = (blocks["structure"] == name).to_numpy()
+            first, second = (own & (instance == number) for number in (1, 2))
+            against_random.append(((f"first {name}", RANDOM), first, random))
+            against_first.append(((f"second {name}", f"first {name}"), second, first))
     found = [
         contrast for contrast in against_random + against_first if contrast[1].any() and contrast[2].any()
     ]
     if found or by_set_size(blocks) or len(names := conditions_of(blocks)) > 7:
         return found
     condition = blocks["condition"].to_numpy(object)
-    return [(f"{b} / {a}", condition == b, condition == a) for a, b in pairwise(names)]
+    return [((b, a), condition == b, condition == a) for a, b in pairwise(names)]
 
 
 def facilitation_tests(ratios: pd.DataFrame) -> pd.DataFrame:
@@ -172,9 +180,9 @@ def facilitation_tests(ratios: pd.DataFrame) -> pd.DataFrame:
 
 def error_tests(blocks: pd.DataFrame) -> pd.DataFrame:
     """Signed-rank tests of each kind of forgetting error, for the comparisons of `facilitation_ratios`."""
-    rows = []
+    rows, contrasts = [], _contrasts(blocks)
     for kind in ("repeated_errors", "forgotten_responses"):
-        for comparison, people in facilitation_ratios(blocks, kind).groupby("comparison", sort=False):
-            a, b = people["numerator"], people["denominator"]
-            rows.append((kind, *str(comparison).split(" / ", 1), a.mean(), b.mean(), signed_rank(a - b).p))
+        for (names, *_), a, b in zip(contrasts, *_sides(blocks, kind, contrasts), strict=True):
+            if (both := ~np.isnan(a + b)).any():
+                rows.append((kind, *names, a[both].mean(), b[both].mean(), signed_rank(a - b).p))
     return pd.DataFrame(rows, columns=["error", "a", "b", "mean_a", "mean_b", "p"])

@@ -7,7 +7,6 @@ from inducta.learning.analysis.blocks import by_set_size
 from inducta.learning.analysis.comparisons import conditions_of
 from inducta.learning.analysis.endings import COMPLETE, ends_at_criterion
 from inducta.learning.analysis.marks import Marks
-from inducta.learning.curves.rows import Series
 from inducta.learning.task import Task
 
 KINDS = ("errors", "repeated_errors", "forgotten_responses")
@@ -27,11 +26,11 @@ def learning_curves(marks: Marks, blocks: pd.DataFrame, ideal: np.ndarray) -> pd
     """
     names = conditions_of(blocks)
     by_size = by_set_size(blocks)
-    step = Series(marks.cell).step if by_size else marks.place
+    step = marks.rows.series.step if by_size else marks.place
     carried = (blocks["status"] == COMPLETE).to_numpy() & (ends_at_criterion(blocks) and not by_size)
     labels = _curve_labels(blocks, names)
     code, curves = pd.factorize(labels["curve"])
-    answered = np.flatnonzero(marks.response >= 0)
+    answered = np.flatnonzero(marks.rows.answered)
     parts = []
     curve = code[marks.block[answered]]
     for index in np.flatnonzero(np.bincount(curve)):

@@ -36,11 +36,7 @@ def endings(blocks: pd.DataFrame, gaps: np.ndarray, task: Task) -> tuple[pd.Seri
 
     status = pd.Series(COMPLETE, blocks.index, dtype="str")
     if fixed:
-        peers = lengths.groupby([blocks["group"], blocks["condition"]])
-        usual = peers.transform("median").where(
-            peers.transform("size") >= _FEWEST, lengths.groupby(blocks["condition"]).transform("max")
-        )
-        return stated.fillna(status.mask(last & (lengths < 0.9 * usual), ABANDONED)), True
+        return stated.fillna(status.mask(last & (lengths < 0.9 * _usual(lengths, blocks)), ABANDONED)), True
     if to_criterion:
         status[unmet & last] = ABANDONED
         if (stopped & ~last).any() or stopped.sum() > 1:
@@ -48,6 +44,19 @@ def endings(blocks: pd.DataFrame, gaps: np.ndarray, task: Task) -> tuple[pd.Seri
     if not task.inferred:
         status[(lengths == task.max_trials) & ~ended_there] = CAPPED
     return stated.fillna(status), False
+
+
+def _usual(lengths: pd.Series, blocks: pd.DataFrame) -> pd.Series:
+    """The median length of each block's peers or, where they are few, the greatest in its condition."""
+    peers = lengths.groupby(_peers(blocks))
+    longest = lengths.groupby(blocks["condition"]).transform("max")
+    return peers.transform("median").where(peers.transform("size") >= _FEWEST, longest)
+
+
+def _peers(blocks: pd.DataFrame) -> np.ndarray:
+    """A number for each condition of each group."""
+    group, condition = (pd.factorize(blocks[name])[0] for name in ("group", "condition"))
+    return group * len(blocks) + condition
 
 
 def ends_at_criterion(blocks: pd.DataFrame) -> bool:
@@ -72,12 +81,12 @@ def _has_fixed_length(blocks: pd.DataFrame, lengths: pd.Series, telling: pd.Seri
         if not any(planned) and lengths.max() == task.max_trials:
             return False
     last = ~blocks["participant"].duplicated(keep="last")[telling]
-    lengths, group, condition = lengths[telling], blocks["group"][telling], blocks["condition"][telling]
-    peers = lengths.groupby([group, condition]).transform("size")
-    alike = lengths.groupby([group, condition, lengths]).transform("size")
+    lengths, cell = lengths[telling], _peers(blocks)[telling]
+    peers = lengths.groupby(cell).transform("size")
+    alike = lengths.groupby([cell, lengths]).transform("size")
     if _as_a_rule((2 * alike > peers)[peers >= _FEWEST]):
         return True
     # In a small study, one person who stopped early must not hide that the others' blocks are alike.
-    full = lengths == lengths.groupby(condition).transform("max")
+    full = lengths == lengths.groupby(blocks["condition"][telling]).transform("max")
     repeated = lengths.groupby(lengths).transform("size") >= min(2, len(lengths))
     return bool((full | last).all() and repeated[full].all() and full.sum() >= 2 * (~full).sum())

@@ -1,5 +1,6 @@
 """The analyses of Braun et al. (2010), for designs in which each stimulus has a right response."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from inducta.learning.analysis.blocks import measure_of, tabulate
 from inducta.learning.analysis.endings import CAPPED, COMPLETE, ends_at_criterion
 from inducta.learning.analysis.marks import Marks
 from inducta.learning.curves import Behaviour
+from inducta.learning.curves.rows import Rows
+from inducta.learning.design import task_for
 from inducta.learning.task import Task
 
 IDEAL = "hierarchical-bayes"
@@ -32,20 +35,21 @@ def apply_to(behaviour: Behaviour, task: Task | None) -> bool:
     return len(rows.labels("stimulus")) > 1 and plan.reversals is None
 
 
-def tables(trials: pd.DataFrame, task: Task, jobs: int | None) -> dict[str, Any]:
-    """The fields of `Analysis` that these analyses fill."""
-    marks = Marks.of(trials)
+def analyse(rows: Rows, given: Task | None, jobs: int | None) -> dict[str, Any]:
+    """The fields of `Analysis` that these analyses fill, `task` among them."""
+    task, ideal, obstacles = _ideal_observer(rows.table, given, jobs)
+    marks = Marks(rows)
     blocks = tabulate(marks, task)
+    blocks["ideal_errors"] = marks.per_block(np.where(rows.answered, 1 - ideal, 0))
     measure = measure_of(blocks)
     warnings = _unfinished(blocks)
-    if measure == "trials" and task.inferred and "block_status" not in trials:
+    if measure == "trials" and task.inferred and "block_status" not in rows.table:
         warnings += _possible_cap(blocks)
-    ideal = _ideal_observer(trials, task, jobs, warnings)[marks.rows]
-    blocks["ideal_errors"] = marks.per_block(np.where(marks.response >= 0, 1 - ideal, 0))
     ratios = comparisons.facilitation_ratios(blocks)
     without = comparisons.facilitation_ratios(blocks, "trials_without_forgetting")
     without = without if measure == "trials" else without[:0]
     return {
+        "task": task,
         "blocks": blocks,
         "tests": comparisons.pairwise_tests(blocks, measure),
         "curves": courses.learning_curves(marks, blocks, ideal),
@@ -55,27 +59,32 @@ def tables(trials: pd.DataFrame, task: Task, jobs: int | None) -> dict[str, Any]
         "facilitation_without_forgetting": comparisons.facilitation_tests(without),
         "error_course": courses.error_course(marks, blocks, task),
         "error_tests": comparisons.error_tests(blocks),
-        "warnings": warnings,
+        "warnings": warnings + obstacles,
     }
 
 
-def _ideal_observer(trials: pd.DataFrame, task: Task, jobs: int | None, warnings: list[str]) -> np.ndarray:
-    """The ideal observer's probability of a right answer on each trial, given the person's trials so far."""
+def _ideal_observer(
+    trials: pd.DataFrame, given: Task | None, jobs: int | None
+) -> tuple[Task, np.ndarray, list[str]]:
+    """The task; the ideal observer's probability of a right answer on each trial; and why there is none."""
+    from inducta.learning.learners import get_learner
     from inducta.learning.learners.belief import MAX_ONE_TO_ONE
-    from inducta.learning.prediction import predict
+    from inducta.learning.scoring import scorer_for
 
+    observer = get_learner(IDEAL)
     try:
-        predicted = predict(IDEAL, trials, task=task, jobs=jobs)
+        scorer = scorer_for(observer, trials, given)
+        values = np.tile(observer.defaults, (len(scorer.participants), 1))
+        trace = scorer.trace(values, jobs, label="Following the ideal observer")
+        scorer.check(trace)
     except InputError as error:
         # Trials that break a known task are at fault. In an unknown one, feedback may be random by design.
+        task = task_for(trials, given)
         known = bool(task.mappings) or not task.inferred
         if known and not (task.one_to_one and len(task.responses) > MAX_ONE_TO_ONE):
             raise
-        warnings.append(f"The ideal observer is left out. {error}")
-        return np.full(len(trials), np.nan)
-    return (
-        predicted["p_correct"].to_numpy(float) if "p_correct" in predicted else np.full(len(trials), np.nan)
-    )
+        return task, np.full(len(trials), np.nan), [f"The ideal observer is left out. {error}"]
+    return replace(scorer.task, notes=scorer.notes), trace["p_correct"], []
 
 
 def _unfinished(blocks: pd.DataFrame) -> list[str]:

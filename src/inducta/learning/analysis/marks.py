@@ -1,49 +1,31 @@
 """What happened on each trial: errors of either kind, and meeting the criterion."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from inducta.fitting.averages import renumbered
+from inducta.learning.curves.rows import Rows
 from inducta.learning.task import Task
 
 
-@dataclass(frozen=True, eq=False)
 class Marks:
-    """A trial table as arrays, in which each participant's trials, and each block's, are together.
+    """The trials of a task in which each stimulus has a right response.
 
     Attributes
     ----------
-    rows
-        Each trial's place in `trials`.
     block
         Each trial's block, counted over everyone from 0.
     stimulus, response
         Indices into `stimuli` and `responses`. A miss has response -1.
     """
 
-    trials: pd.DataFrame
-    rows: np.ndarray
-    block: np.ndarray
-    stimulus: np.ndarray
-    response: np.ndarray
-    right: np.ndarray
-    stimuli: list[str]
-    responses: list[str]
-
-    @classmethod
-    def of(cls, trials: pd.DataFrame) -> "Marks":
-        person, label = (pd.factorize(trials[name])[0] for name in ("participant", "block"))
-        block = pd.factorize(person * (label.max() + 1) + label)[0]
-        rows = np.argsort(person * (block.max() + 1) + block, kind="stable")
-        (stimulus, stimuli), (response, responses) = (
-            pd.factorize(trials[n]) for n in ("stimulus", "response")
-        )
-        right = trials["correct"].to_numpy(np.int8, na_value=0) == 1
-        labels = list(map(str, stimuli)), list(map(str, responses))
-        block = np.cumsum(np.diff(block[rows], prepend=block[rows[0]]) != 0)
-        return cls(trials, rows, block, stimulus[rows], response[rows], right[rows], *labels)
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.trials, self.block = rows, rows.table, rows.block
+        self.stimulus, self.stimuli = rows.codes("stimulus"), rows.labels("stimulus")
+        self.response, self.responses = rows.response, rows.keys
+        self.right = rows.numbers("correct") == 1
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -66,7 +48,7 @@ class Marks:
     @cached_property
     def cell(self) -> np.ndarray:
         """A number for each stimulus of each block, from 0."""
-        return pd.factorize(self.block * len(self.stimuli) + self.stimulus)[0]
+        return renumbered(self.block * len(self.stimuli) + self.stimulus)
 
     @cached_property
     def repeated(self) -> np.ndarray:
@@ -86,10 +68,7 @@ class Marks:
         """For each `cell`: its `block`, `stimulus` and right `response` (-1 if that never shows)."""
         found = np.full((self.cell.max() + 1, 3), -1)
         found[self.cell, 0], found[self.cell, 1] = self.block, self.stimulus
-        if "correct_response" in self.trials:
-            codes, labels = pd.factorize(self.trials["correct_response"])
-            known = np.append(pd.Index(self.responses).get_indexer(labels.astype(str)), -1)
-            found[self.cell, 2] = known[codes[self.rows]]
+        found[self.cell, 2] = self.rows.key_codes("correct_response")
         found[self.cell[self.right], 2] = self.response[self.right]
         return pd.DataFrame(found, columns=["block", "stimulus", "response"])
 
@@ -101,7 +80,7 @@ class Marks:
         """A column of the trial table on each block's last trial; NA if there is no such column."""
         if name not in self.trials:
             return pd.Series(np.nan, range(len(self.starts)), dtype="str")
-        cells = self.trials[name].iloc[self.rows[self.starts + self.lengths - 1]].reset_index(drop=True)
+        cells = self.trials[name].iloc[self.starts + self.lengths - 1].reset_index(drop=True)
         return cells.astype("str") if isinstance(cells.dtype, pd.CategoricalDtype) else cells
 
     def criterion_trial(self, set_sizes: np.ndarray) -> np.ndarray:

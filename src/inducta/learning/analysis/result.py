@@ -12,10 +12,10 @@ from inducta.errors import listing, unknown
 from inducta.files import PathLike
 from inducta.learning.analysis import mappings
 from inducta.learning.analysis.summaries import TABLES, Summaries
-from inducta.learning.curves import Behaviour, plan_for
+from inducta.learning.curves import Behaviour
 from inducta.learning.design import task_for
 from inducta.learning.task import Task
-from inducta.learning.taskfile import TaskLike
+from inducta.learning.taskfile import TaskLike, load_task
 from inducta.learning.trials import TrialSource, as_trials, attached_task, record_of
 from inducta.record import Record
 from inducta.report import Report
@@ -76,10 +76,10 @@ class Analysis:
     """
 
     record: Record
-    task: Task | None
     summaries: Summaries
     seed: int
     of_mappings: bool
+    task: Task | None
     blocks: pd.DataFrame
     tests: pd.DataFrame
     curves: pd.DataFrame
@@ -184,14 +184,14 @@ def analyze(
     trials = as_trials(trials, task, **reading_options)
     record, given = record_of(trials), task or attached_task(trials)
     names = [by] if isinstance(by, str) else by or []
-    summaries = Summaries(Behaviour(trials, plan_for(trials, [_column(trials, record, n) for n in names])))
-    design = None if given is None else task_for(trials, given)
-    if mappings.apply_to(summaries.behaviour, design):
-        design = design or task_for(trials)
-        tables = mappings.tables(trials, design, jobs)
-        return Analysis(record.assuming(*design.notes), design, summaries, seed, True, **tables)
+    summaries = Summaries(Behaviour.of(trials, [_column(trials, record, name) for name in names]))
+    known = None if given is None else load_task(given)
+    if mappings.apply_to(summaries.behaviour, known):
+        found = mappings.analyse(summaries.behaviour.rows, known, jobs)
+        return Analysis(record.assuming(*found["task"].notes), summaries, seed, of_mappings=True, **found)
+    design = None if known is None else task_for(trials, known)
     curves = summaries.table("curves_by_condition")
-    return Analysis(record, design, summaries, seed, False, summaries.blocks(), summaries.tests(), curves)
+    return Analysis(record, summaries, seed, False, design, summaries.blocks(), summaries.tests(), curves)
 
 
 def _column(trials: pd.DataFrame, record: Record, name: str) -> str:

@@ -1,14 +1,15 @@
 """The statistics of behaviour, each written once for people and for models."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from inducta.learning.curves.answers import best_response
 from inducta.learning.curves.conditions import OPTIONS, describe
-from inducta.learning.curves.plan import Plan, Score, reigns_of, steps_of
+from inducta.learning.curves.plan import Plan, Score, plan_of, reigns_of, steps_of
 from inducta.learning.curves.rows import Rows, places
 
 SCORE_NAMES = {"correct": "proportion correct", "outcome": "mean outcome"}
@@ -24,8 +25,14 @@ class Behaviour:
     `condition`, the statistic's own keys, and last its `value`. `fitting.averages` takes their means.
     """
 
-    def __init__(self, trials: pd.DataFrame, plan: Plan) -> None:
-        self.rows, self.plan = Rows(trials), plan
+    def __init__(self, rows: Rows, plan: Plan) -> None:
+        self.rows, self.plan = rows, plan
+
+    @classmethod
+    def of(cls, trials: pd.DataFrame, by: Sequence[str] = ()) -> Self:
+        """People's trials under their own plan. `by` may name the conditions' columns."""
+        rows = Rows(trials)
+        return cls(rows, plan_of(rows, by))
 
     def curve(self, score: Score) -> pd.DataFrame:
         """The score at each step of a block."""
@@ -98,19 +105,18 @@ class Behaviour:
         earlier, later = self._successive
         last = np.full(len(times), -1)
         last[later] = self._result.codes[earlier]
-        kinds = {
-            "all": times,
-            "right": np.where(right == 1, times, np.nan),
-            "wrong": np.where(right == 0, times, np.nan),
-        }
-        kinds |= {f"after a {name}": np.where(last == code, times, np.nan) for code, name in enumerate(AFTER)}
-        if self.plan.two_step:
-            second = self.rows.numbers("rt_2")
-            for name in TRANSITIONS:
-                kinds[f"second stage, {name}"] = np.where(self._transition == name, second, np.nan)
-        kind, trials = np.indices((len(kinds), len(times))).reshape(2, -1)
-        responses = pd.Categorical.from_codes(kind, list(kinds))
-        return self._points(np.concatenate(list(kinds.values())), trials, responses=responses)
+        kinds = {"all": self.rows.answered, "right": right == 1, "wrong": right == 0}
+        kinds |= {f"after a {name}": last == code for code, name in enumerate(AFTER)}
+        found = {name: (np.flatnonzero(chosen), times) for name, chosen in kinds.items()}
+        for name in TRANSITIONS if self.plan.two_step else ():
+            found[f"second stage, {name}"] = (
+                np.flatnonzero(self._transition == name),
+                self.rows.numbers("rt_2"),
+            )
+        trials = np.concatenate([chosen for chosen, _ in found.values()])
+        kind = np.repeat(np.arange(len(found)), [len(chosen) for chosen, _ in found.values()])
+        values = np.concatenate([column[chosen] for chosen, column in found.values()])
+        return self._points(values, trials, responses=pd.Categorical.from_codes(kind, list(found)))
 
     @cached_property
     def condition(self) -> pd.Categorical:

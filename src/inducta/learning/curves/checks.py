@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from inducta.learning.curves.behaviour import SCORE_NAMES, Behaviour
-from inducta.learning.curves.plan import Plan, plan_for
+from inducta.learning.curves.plan import Plan
+from inducta.learning.curves.rows import Rows
 
 STEP_NAMES = {"trial": "trial", "presentation": "presentation of the stimulus"}
 STAY = "probability of repeating the response"
@@ -20,8 +21,9 @@ def learning_curves(trials: pd.DataFrame, plan: Plan | None = None) -> dict[str,
     plan
         Give `plan_for` of the people's trials with a table of their twins, so that both are measured alike.
     """
-    plan = plan or plan_for(trials)
-    behaviour, step, found = Behaviour(trials, plan), STEP_NAMES[plan.step], {}
+    behaviour = Behaviour(Rows(trials), plan) if plan else Behaviour.of(trials)
+    plan = behaviour.plan
+    step, found = STEP_NAMES[plan.step], {}
     if plan.two_step:
         points = behaviour.two_step_staying()
         found["two-step"] = _form(points, ["condition"], ["after", "transition"], "the trial before", STAY)

@@ -100,13 +100,16 @@ class Plan:
     test_phase: bool
 
 
-def plan_for(trials: pd.DataFrame, by: str | Sequence[str] | None = None) -> Plan:
-    """The plan that suits a trial table. `by` names its conditions' columns; by default they are found."""
-    rows = Rows(trials)
+def plan_for(trials: pd.DataFrame) -> Plan:
+    """The plan that suits a trial table."""
+    return plan_of(Rows(trials), ())
+
+
+def plan_of(rows: Rows, by: Sequence[str]) -> Plan:
     schedule = answers.find_schedule(rows)
     best = answers.best_response(rows, schedule)
     if by:
-        conditions = _checked(rows, (by,) if isinstance(by, str) else tuple(dict.fromkeys(by)))
+        conditions = _checked(rows, tuple(dict.fromkeys(by)))
     else:
         conditions = find_conditions(rows, excluded=[*schedule.values(), *answers.rule_columns(rows)])
     phases = tuple(name for name in conditions if is_phase(rows, name))
