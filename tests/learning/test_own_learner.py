@@ -11,6 +11,8 @@ import pytest
 
 import inducta
 from inducta import InputError
+from inducta.learning.engine.compiler import compiled
+from inducta.learning.learners import get_learner
 
 MANUAL = Path(__file__).parents[2] / "docs" / "own-learner.md"
 SOURCE = re.search(r'```python title="fading_q.py"\n(.*?)```', MANUAL.read_text(), re.DOTALL)[1]
@@ -83,3 +85,95 @@ def test_mistakes_are_explained(tmp_path, old, new, message):
     assert old in SOURCE
     with pytest.raises(InputError, match=message):
         inducta.predict(saved(tmp_path, SOURCE.replace(old, new)), TRIALS)
+
+
+BRANCHING = """
+import enum
+import math
+
+import helpers
+from inducta import Learner, Parameter
+
+
+class Scale(enum.IntEnum):
+    GAIN = 1
+
+
+def start(memory, p, block):
+    memory.values[:] = 0.5
+
+
+def choose(memory, p, block, stimulus, logits, weight):
+    for response in range(block.responses):
+        logits[response] = weight * Scale.GAIN.value * p.beta * helpers.bent(memory.values[stimulus, response])
+
+
+def update(memory, p, block, stimulus, response, outcome):
+    error = outcome - memory.values[stimulus, response]
+    if error > 0 and not p.alpha > 0.9:
+        step = p.alpha * error
+    elif abs(error) < 0.3 or p.beta > 5:
+        step = error**3
+    else:
+        step = -math.tanh(error**2)
+    memory.values[stimulus, response] += step
+    memory.error[0] = error
+
+
+def observe(memory, p, block, out):
+    out[0] = memory.error[0]
+
+
+parameters = [Parameter("alpha", 0, 1, 0.5), Parameter("beta", 0, 10, 2)]
+learner = Learner(
+    "branching", parameters, start, choose, update, tables=["values"], logits=True,
+    extras=lambda task, blocks: {"error": [0.0]}, observe=observe, observed=["pe"],
+)
+"""
+HELPERS = "from numba import njit\nK = 1\n@njit\ndef bent(x):\n    return K * x\n"
+POINTS = pd.DataFrame(
+    {"response": [1, 1, 2, 1, 2, 2], "outcome": [0.7, 0.55, 0, 1, 0.1, 0.6], "weight": [1, 2, 1, 3, 1, 2]}
+)
+
+
+def branching_by_hand(alpha, beta, scale=1):
+    values, total, errors = np.full(2, 0.5), 0, []
+    for response, outcome, weight in POINTS.itertuples(index=False):
+        logits = weight * scale * beta * values
+        total += logits[response - 1] - np.logaddexp(*logits)
+        errors.append(error := outcome - values[response - 1])
+        small = error**3 if abs(error) < 0.3 or beta > 5 else -np.tanh(error**2)
+        values[response - 1] += alpha * error if error > 0 and alpha <= 0.9 else small
+    return total, errors
+
+
+def test_branches_powers_columns_and_stored_errors(tmp_path):
+    (tmp_path / "helpers.py").write_text(HELPERS)
+    learner = get_learner(saved(tmp_path, BRANCHING))
+    scorer, values = learner.bind(POINTS), np.random.default_rng(0).random((40, 3)) * [1, 10, 0]
+    expected = [branching_by_hand(alpha, beta)[0] for alpha, beta, _ in values]
+    np.testing.assert_allclose(scorer.log_likelihood(np.zeros(40, int), values), expected, rtol=1e-12)
+    assert scorer.machines[0].in_lanes
+    np.testing.assert_allclose(inducta.predict(learner, POINTS).pe, branching_by_hand(0.5, 2)[1])
+    with pytest.raises(InputError, match="needs a column 'weight'"):
+        inducta.predict(learner, POINTS.drop(columns="weight"))
+
+
+def test_whatever_a_learner_uses_is_in_its_cache_key(tmp_path):
+    def key(source=BRANCHING, helpers=HELPERS):
+        (tmp_path / "helpers.py").write_text(helpers)
+        return compiled(get_learner(saved(tmp_path, source)).choose, {}).__qualname__
+
+    edits = [key(BRANCHING.replace("GAIN = 1", "GAIN = 2"))]
+    edits += [key(helpers=HELPERS.replace(*edit)) for edit in (("K = 1", "K = 2"), ("K * x", "K + x"))]
+    assert key() == key()
+    assert len({key(), *edits}) == 4
+
+
+def test_lanes_that_disagree_with_plain_numbers_are_not_used(tmp_path):
+    """Lanes take exp(-720) for 0."""
+    source = SOURCE.replace("p.beta *", "p.beta * (math.exp(-720 - p.decay) > 0) *")
+    learner = get_learner(saved(tmp_path, f"import math\n{source}")).fix(decay=0)
+    scorer = learner.bind(TRIALS)
+    assert scorer.log_likelihood([0], learner.defaults[None]) == pytest.approx(-np.log(4 + 4 * np.exp(-2)))
+    assert not scorer.machines[0].in_lanes

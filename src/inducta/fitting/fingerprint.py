@@ -1,5 +1,6 @@
 """A short name for each person's data, by which fits of different data are told apart."""
 
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 from itertools import pairwise
@@ -20,11 +21,10 @@ def usual_facts(table: pd.DataFrame) -> pd.DataFrame:
     feedback = "outcome" if "outcome" in table else "correct"
     if not {"block", "response", feedback} <= set(table.columns):
         return table.drop(columns=_NO_DATA, errors="ignore")
-    labels = table[["participant", "block"]].apply(lambda column: pd.factorize(column)[0])
-    return table.filter(regex=f"^({_TRIAL_FACTS})$").assign(
-        new_block=(labels != labels.shift()).any(axis=1),
-        outcome=table[feedback].astype(float).where(table["response"].notna()),
-    )
+    facts = {name: table[name].array for name in table if re.fullmatch(_TRIAL_FACTS, str(name))}
+    person, block = (np.diff(pd.factorize(table[name])[0], prepend=-1) for name in ("participant", "block"))
+    told = np.where(table["response"].notna(), table[feedback].to_numpy(float, na_value=np.nan), np.nan)
+    return pd.DataFrame(facts | {"new_block": (person != 0) | (block != 0), "outcome": told}, table.index)
 
 
 def fingerprints(facts: pd.DataFrame, offsets: Sequence[int] | np.ndarray) -> list[str]:

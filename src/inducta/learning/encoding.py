@@ -84,8 +84,16 @@ def encode(layout: Layout, tasks: Sequence[Task], of_person: np.ndarray) -> Enco
     options = np.array([as_responses(column) for column in layout.option_columns], np.int64)
     options = options.reshape(-1, len(trials)).T.copy()
     _check_options(layout, trials["response"], options)
-    if "forgone" in layout.table:
-        _add_forgone(layout, trials, options, np.array(list(map(len, responses)))[of_row])
+    if layout.has_outcomes or "forgone" in layout.table:
+        other = _other_option(trials["response"], options, np.array(list(map(len, responses)))[of_row])
+        _add_forgone(layout, trials, other)
+        # A score beside an outcome says which of two options was right.
+        implied = np.select(
+            [trials["correct"] == 1, trials["correct"] == 0], [trials["response"], other], NONE
+        )
+        trials["correct_response"] = np.where(
+            trials["correct_response"] < 0, implied, trials["correct_response"]
+        )
     if tasks[0].states:
         _add_second_stage(layout, trials, tasks[0])
 
@@ -170,14 +178,21 @@ def _check_options(layout: Layout, response: np.ndarray, options: np.ndarray) ->
         raise row_error(layout.table, row, f"{cause} It must name the option that was chosen, not its place.")
 
 
-def _add_forgone(layout: Layout, trials: np.ndarray, options: np.ndarray, responses: np.ndarray) -> None:
+def _other_option(response: np.ndarray, options: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    """Where just two were on offer, the one that was not chosen."""
+    if options.shape[1]:
+        offered, both = (options >= 0).sum(axis=1), np.maximum(options, 0).sum(axis=1)
+        return np.where((offered == 2) & (response >= 0), both - response, NONE)
+    return np.where((responses == 2) & (response >= 0), 1 - response, NONE)
+
+
+def _add_forgone(layout: Layout, trials: np.ndarray, other: np.ndarray) -> None:
     trials["forgone"] = np.where(layout.answered, layout.numbers("forgone"), np.nan)
-    shown, listed = ~np.isnan(trials["forgone"]), options.shape[1] > 0
-    if (unclear := shown & (((options >= 0).sum(axis=1) if listed else responses) != 2)).any():
+    shown = ~np.isnan(trials["forgone"])
+    if (unclear := shown & (other == NONE)).any():
         cause = "there is a forgone outcome, but not just two options, so it is not known whose it is."
         raise row_error(layout.table, int(unclear.argmax()), cause)
-    both = np.maximum(options, 0).sum(axis=1) if listed else 1
-    trials["unchosen"] = np.where(shown, both - trials["response"], NONE)
+    trials["unchosen"] = np.where(shown, other, NONE)
 
 
 def _add_second_stage(layout: Layout, trials: np.ndarray, task: Task) -> None:

@@ -114,8 +114,11 @@ def _stimuli_recur(layout: Layout, per_block: np.ndarray, per_person: np.ndarray
     size number each block's new pictures from 1, so the labels alone would mislead.
     """
     person, several = layout.person[layout.begin], np.diff(layout.people) > 1
-    chance = per_person[person] * (1 - 1 / per_person[person]) ** layout.lengths
-    lacking = np.bincount(person, (per_block < per_person[person]) & (chance < 0.001)) > 0
+    log_factorial = np.append(0, np.log(np.arange(1, per_person.max() + 1)).cumsum())
+    every = per_person[person]
+    log_ways = log_factorial[every] - log_factorial[per_block] - log_factorial[every - per_block]
+    log_chance = log_ways + layout.lengths * np.log(per_block / every)  # of showing so few, at most
+    lacking = np.bincount(person, log_chance < np.log(0.001)) > 0
     disjoint = (np.bincount(person, per_block) == per_person) & (per_person > 1)
     recurring = ~(lacking | disjoint)
     # With a single block it cannot matter, so the usual answer is taken.

@@ -8,6 +8,7 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.learning.trials.keeping import stored_record
+from inducta.learning.trials.roles import options_in
 
 
 class Layout:
@@ -46,7 +47,7 @@ class Layout:
         self.block = np.repeat(np.arange(len(self.begin)), self.lengths)
         self.people = np.searchsorted(self.person[self.begin], np.arange(len(names) + 1))
 
-        self.option_columns = sorted(self.table.filter(regex=r"^option_\d+$"), key=lambda c: int(c[7:]))
+        self.option_columns = options_in(trials.columns)
         self.stimulus, self.stimuli = np.zeros(len(person), int), ["1"]
         if "stimulus" in trials:
             self.stimulus, self.stimuli = self.codes("stimulus")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import lru_cache
 from inspect import signature
 from keyword import iskeyword
 from typing import TYPE_CHECKING, Any, Self
@@ -44,6 +45,11 @@ ARGUMENTS = {
     "observe": ("memory", "p", "block", "out"),
 }
 _PREDICTION_ERROR = re.compile(r"(.*_)?(prediction_?error|error|r?pe|delta)", re.IGNORECASE)
+
+
+@lru_cache(256)
+def _arguments(function: Callable[..., Any]) -> tuple[Any, ...]:
+    return tuple(signature(function).parameters.values())
 
 
 def _no_extras(task: Task, blocks: int) -> Mapping[str, np.ndarray]:
@@ -135,7 +141,7 @@ class Learner(Model):
                 raise InputError(f"In {self.name!r}, {', '.join(names)} must be different Python names.")
         for role, expected in ARGUMENTS.items():
             function = getattr(self, role)
-            if function and len(signature(function).parameters) < len(expected):
+            if function and len(_arguments(function)) < len(expected):
                 raise InputError(f"In {self.name!r}, {role} must take ({', '.join(expected)}).")
         for role in ("start", "choose"):
             if early := set(self.further_arguments(role)) & set(ANSWERS):
@@ -148,7 +154,7 @@ class Learner(Model):
     def further_arguments(self, role: str) -> list[str]:
         """The names of the columns that one of the functions takes."""
         function = getattr(self, role)
-        further = list(signature(function).parameters.values())[len(ARGUMENTS[role]) :] if function else []
+        further = _arguments(function)[len(ARGUMENTS[role]) :] if function else ()
         return [argument.name for argument in further if argument.default is argument.empty]
 
     def regressors(self, task: Task) -> dict[str, bool]:

@@ -108,7 +108,7 @@ def _design(task: Task, blocks: int) -> tuple[dict[str, np.ndarray], dict[str, S
 def _with_gaps(table: pd.DataFrame, task: Task, batches: Sequence[Batch]) -> pd.DataFrame:
     """Leave cells empty where a trial lacks something, and drop the columns that all lack."""
     if task.has_mappings:
-        return table.drop(columns="forgone", errors="ignore")
+        return table.drop(columns="forgone") if task.outcomes else table
     for name in table.filter(regex=r"^(option_\d+|state|response_2|correct_response)$"):
         if (lacking := np.concatenate([batch.columns[name] for batch in batches]) < 0).any():
             for gapped in (name, "correct") if name == "correct_response" else (name,):

@@ -194,10 +194,14 @@ def _is(test: ast.expr | str, wanted: bool) -> ast.expr:
 
 
 def _either(test: ast.expr, yes: ast.expr, no: ast.expr) -> ast.expr:
-    """``yes if test else no``, with each side worked out only if some lane needs it."""
-    yes = ast.IfExp(_call("_some", test), yes, ast.Constant(False))
-    no = ast.IfExp(_call("_some", _is(test, False)), no, ast.Constant(False))
-    return _call("_select", test, yes, no)
+    """``yes if test else no``. A side that may be slow or out of bounds runs only if a lane needs it."""
+    sides = [
+        ast.IfExp(_call("_some", _is(test, taken)), side, ast.Constant(False))
+        if _contains(side, ast.Call | ast.Subscript | ast.Pow)
+        else side
+        for side, taken in ((yes, True), (no, False))
+    ]
+    return _call("_select", test, *sides)
 
 
 def _assign(name: str, value: ast.expr) -> ast.stmt:

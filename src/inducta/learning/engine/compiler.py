@@ -27,6 +27,7 @@ from inducta.learning.engine.linking import CalleePipeline
 _LIBRARIES = ("numpy", "scipy", "numba", *sys.stdlib_module_names)
 _THIS_RUN = secrets.token_hex(8)
 _dispatchers: dict[str, Any] = {}
+_built_in: dict[tuple[Any, ...], Any] = {}  # drivers of no user's code, which cannot have been edited
 _lock = threading.Lock()
 
 Resolved = tuple[Any, str]  # what Numba is given in a value's place, and the value's fingerprint
@@ -34,8 +35,15 @@ Resolved = tuple[Any, str]  # what Numba is given in a value's place, and the va
 
 def compiled(driver: Callable[..., Any], bindings: Mapping[str, Any], in_lanes: bool = False) -> Any:
     """`driver`, compiled on first call, with these values in place of the globals of the same names."""
+    key = driver, in_lanes, *bindings.items()
     with _lock:
-        return _Cloner(driver.__globals__, bindings, in_lanes).function(driver)[0]
+        if key in _built_in:
+            return _built_in[key]
+        cloner = _Cloner(driver.__globals__, bindings, in_lanes)
+        loop = cloner.function(driver)[0]
+        if all(_is_ours(function.__module__) for function in cloner.done):
+            _built_in[key] = loop
+        return loop
 
 
 def not_inlined(function: Any) -> Any:

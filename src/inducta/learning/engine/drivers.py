@@ -27,6 +27,7 @@ CARRY = 0  # the place of `carry` among them
 LOGITS = False
 TAKES_FORGONE = False
 TAKES_STATE = False
+PLAYING = False
 
 # The environment's.
 BEGIN_BLOCK: Any = None
@@ -175,8 +176,13 @@ def _softmax(weights: np.ndarray, exponentials: np.ndarray, stimulus: int) -> An
     """Turn the logits into weights; give their sum, and what was taken from each logit.
 
     Most logits are as they were when the stimulus last came, so their exponentials are kept. For the same
-    reason they are shifted only as far as overflow or underflow demands.
+    reason they are shifted only as far as overflow or underflow demands. Two logits need only one.
     """
+    if len(weights) == 2:
+        first, second = weights[0], weights[1]
+        lesser, first_leads = math.exp(-abs(first - second)), first > second
+        weights[0], weights[1] = select(first_leads, 1.0, lesser), select(first_leads, lesser, 1.0)
+        return 1 + lesser, max(first, second)
     top, total = -math.inf, 0.0
     for response in range(len(weights)):
         top = max(top, weights[response])
@@ -204,7 +210,8 @@ def _choice(
 ) -> Any:
     """Fill `weights` for the first stage or the `second`, and give their sum.
 
-    Also give a and b, where log(a) + b is the log-probability of the trial's response, if it has one.
+    Also give the chance of the trial's response, if it has one; and a and b, where log(a) + b is the chance's
+    logarithm even if the chance itself underflows.
     """
     stimulus: Any = np.int32(block.stimuli - block.states + trial.state) if second else trial.stimulus
     response = max(trial.response_2 if second else trial.response, 0)
@@ -227,17 +234,20 @@ def _choice(
     else:
         for other in range(len(weights)):
             total += weights[other]
-        share, offset = chosen / total, 0.0 * total
+        share, offset = 1.0 / total, 0.0 * total
+    chance = weights[response] * share
     if not facts.lapsing:
-        return total, share, offset
+        return total, chance, share if LOGITS else chance, offset
 
-    on_offer, lapse = 0, parameters[trial.parameter_set, COUNT + LAPSE]
-    for other in range(len(weights)):
-        on_offer += block.offered[other]
-    kept, spread = 1 - lapse, lapse * total * (1 / on_offer)
-    for other in range(len(weights)):
-        weights[other] = kept * weights[other] + spread * block.offered[other]
-    return total, weights[response] / total, 0.0 * total
+    on_offer, lapse = len(weights), parameters[trial.parameter_set, COUNT + LAPSE]
+    for other in range(len(weights) * restricted):
+        on_offer -= not block.offered[other]
+    by_lapse = lapse * (1 / on_offer)
+    chance = (1 - lapse) * chance + by_lapse
+    if PLAYING:  # Scoring needs only the one chance.
+        for other in range(len(weights)):
+            weights[other] = (1 - lapse) * weights[other] + by_lapse * total * block.offered[other]
+    return total, chance, chance, 0.0 * total
 
 
 def _teach(parameters: np.ndarray, facts: Facts, memory: Any, block: BlockView, trial: Any) -> None:
@@ -306,7 +316,7 @@ def score(
                     continue
                 _offer(work.offered, data.options[row])
                 for stage in range(1 + (trial.state >= 0)):
-                    total, share, offset = _choice(
+                    _, chance, share, offset = _choice(
                         parameters,
                         weights,
                         work.exponentials,
@@ -319,7 +329,6 @@ def score(
                         previous,
                     )
                     if counted[row]:
-                        chance = weights[trial.response_2 if stage else trial.response] / total
                         logs, product = _multiplied(logs, product, chance, share, offset)
                 _teach(parameters, facts, memory, block, trial)
                 previous = trial.response
@@ -420,7 +429,7 @@ def play(
 
                 given = trial.response != UNANSWERED
                 for stage in range(2):
-                    total, share, offset = _choice(
+                    total, _, share, offset = _choice(
                         parameters,
                         weights,
                         work.exponentials,

@@ -68,10 +68,13 @@ def _all(value: float) -> ir.Constant:
 
 
 def _polynomial(b: ir.IRBuilder, x: Any, coefficients: list[float]) -> Any:
-    total = _all(coefficients[-1])
-    for coefficient in coefficients[-2::-1]:
-        total = b.fadd(b.fmul(total, x, flags=_FUSE), _all(coefficient), flags=_FUSE)
-    return total
+    """By Estrin's scheme, in which few steps wait for one another: neighbouring terms are joined in pairs."""
+    terms = [_all(coefficient) for coefficient in coefficients]
+    while len(terms) > 1:
+        pairs = zip(terms[::2], terms[1::2], strict=False)
+        joined = [b.fadd(low, b.fmul(high, x, flags=_FUSE), flags=_FUSE) for low, high in pairs]
+        terms, x = joined + terms[2 * len(joined) :], b.fmul(x, x)
+    return terms[0]
 
 
 def _exp(b: ir.IRBuilder, x: Any) -> Any:

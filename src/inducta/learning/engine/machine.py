@@ -186,6 +186,7 @@ class Machine:
         observes = environment.traced and self.learner.observe
         observe = with_trial(self.learner, "observe") if observes else _observe_nothing
         return {
+            "PLAYING": True,
             "OBSERVE": observe,
             "OBSERVE_AFTER": observe if any(self.regressors.values()) else _observe_nothing,
             "MASTERED": self.learner.mastered if own_criterion else _always,

@@ -181,7 +181,7 @@ def _from_right_responses(history: _History) -> Schedule | None:
     two_options = (history.slots >= 0).sum(axis=1).max() == 2
     if history.states or (history.pair is None and not two_options):
         return None
-    answer = _right_responses(history, two_options)
+    answer = _right_responses(history)
     if (answer[history.told] < 0).any():
         return None
     right, outcome = history.trials["response"] == answer, pd.Series(history.outcome)
@@ -210,13 +210,9 @@ def _from_right_responses(history: _History) -> Schedule | None:
     )
 
 
-def _right_responses(history: _History, two_options: bool) -> np.ndarray:
-    """The right responses that are given, follow from a score, or are the likeliest of a mapping."""
+def _right_responses(history: _History) -> np.ndarray:
+    """The right responses that are known; and, in a task of mappings, the likeliest of the others."""
     trials, answer = history.trials, history.trials["correct_response"].copy()
-    if two_options and history.tasks[0].outcomes:
-        other = np.maximum(history.slots, 0).sum(axis=1) - trials["response"]
-        scored = np.where(trials["correct"] == 1, trials["response"], other)
-        return np.where((answer < 0) & ~np.isnan(trials["correct"]), scored, answer)
     if (answer >= 0).all() or history.data.options.shape[1] or (answer < 0).all():
         return answer
     tally = np.zeros((2, history.cell.max() + 1, history.responses))  # [wrong or right, cell, response]

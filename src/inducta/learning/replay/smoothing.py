@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 
-_FADINGS = (1.0, 0.97, 0.92, 0.85, 0.75)  # the weight of an outcome, for each trial that it is away
+_FADINGS = (1.0, 0.985, 0.96, 0.92, 0.85, 0.75)  # the weight of an outcome, for each trial that it is away
 _PRIOR_WEIGHTS = (0.05, 0.3, 2.0)  # of the mean of all outcomes
-_CLEARLY_BETTER = 0.98
+_CLEARLY = 2  # standard errors, by which changing payoffs must predict better than steady ones
 
 
 def smoothed_means(
@@ -35,9 +35,13 @@ def smoothed_means(
     for fading in _FADINGS:
         count, total = _others(seen, series[order], fading)[rows, taken].T
         for weight in _PRIOR_WEIGHTS:
-            error = np.mean((gains - total / (count + weight)) ** 2)
-            errors[fading, weight] = error * (_CLEARLY_BETTER if fading == 1 else 1)
-    fading, weight = min(product(_FADINGS, _PRIOR_WEIGHTS), key=errors.__getitem__)
+            errors[fading, weight] = (gains - total / (count + weight)) ** 2
+    best, steady = (
+        min(product(fadings, _PRIOR_WEIGHTS), key=lambda pair: errors[pair].sum())
+        for fadings in (_FADINGS, [1.0])
+    )
+    lead = errors[steady] - errors[best]
+    fading, weight = best if lead.mean() > _CLEARLY * lead.std() / np.sqrt(len(lead)) else steady
 
     around = (seen + _others(seen, series[order], fading))[np.argsort(order)]
     tried = np.zeros((series.max() + 1, options), bool)
