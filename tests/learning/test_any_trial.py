@@ -142,7 +142,9 @@ def test_features_reach_a_learner_through_its_task():
 
 def test_bids_events(tmp_path):
     trials = pd.DataFrame({"participant": "p_1", "response": [1, None, 1, 2], "outcome": [1, None, 0, 1]})
-    trials = trials.assign(onset=[2.0, 8, 14, 1], feedback_onset=[4.0, 10, 16, 3], rt=[0.5, None, 0.7, 0.6])
+    trials = trials.assign(
+        block=[1, 1, 1, 2], onset=[2.0, 8, 14, 1], feedback_onset=[4.0, 10, 16, 3], rt=[0.5, None, 0.7, 0.6]
+    )
     inducta.predict("q-learning", trials, bids=tmp_path / "out", **VALUES)
     first, second = sorted(tmp_path.glob("out/sub-p1/func/*_events.tsv"))
     events = pd.read_csv(first, sep="\t")
@@ -166,7 +168,7 @@ def test_bids_events(tmp_path):
         ({"response": [1, 2], "outcome": [5, 5]}, None, "Every outcome is 5"),
         ({"response": [1, 2], "outcome": [0, 50]}, "bandit", "outside the task's"),
         ({"stimulus": [1, 2], "response": 1, "correct": 1}, Task(grid=(1, 2)), "is one-to-one, but"),
-        ({"stimulus": [9], "response": 9, "correct": 1, "mapping": "right-shift"}, None, "is 7, but"),
+        ({"stimulus": [9, 1], "response": [9, 2], "correct": 1, "mapping": "right-shift"}, None, "is 7, but"),
     ],
 )
 def test_trials_that_cannot_be_followed(columns, task, message):

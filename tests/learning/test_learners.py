@@ -1,6 +1,9 @@
 """One contract for every learner, and each against its published values."""
 
+import os
 import pickle
+import signal
+import threading
 from dataclasses import replace
 
 import cloudpickle
@@ -153,6 +156,20 @@ def test_the_network_learns_the_right_response_after_an_error():
     trials = pd.DataFrame({"stimulus": 1, "response": [1, 2], "correct": [0, 1], "correct_response": 2})
     found = inducta.predict("network", trials, task=Task(stimuli=[1], responses=[1, 2, 3]), alpha=1, beta=2)
     assert found.p_response.iloc[1] == pytest.approx(np.exp(2) / (np.exp(2) + 2))
+
+
+def test_ctrl_c_stops_compiled_work():
+    """Each of these people would take minutes."""
+    squares = np.arange(30_000) % 20 + 1
+    trials = pd.DataFrame({"stimulus": squares, "response": squares, "correct": 0})
+    trials = pd.concat([trials.assign(participant=person) for person in "ab"], ignore_index=True)
+    scorer = get_learner("forgetful-bayes").bind(trials, Task(grid=(4, 5)))
+    inducta.predict("forgetful-bayes", trials[:1], task=Task(grid=(4, 5)))
+    before, timer = threading.enumerate(), threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        scorer.trace(np.tile(scorer.learner.defaults, (2, 1)))
+    assert set(threading.enumerate()) <= {*before, timer}
 
 
 def test_bad_requests_are_named(cli, tmp_path):

@@ -105,7 +105,8 @@ def start(memory, p, block):
 
 def choose(memory, p, block, stimulus, logits, weight):
     for response in range(block.responses):
-        logits[response] = weight * Scale.GAIN.value * p.beta * helpers.bent(memory.values[stimulus, response])
+        value = helpers.bent(memory.values[stimulus, response])
+        logits[response] = weight * Scale.GAIN.value * p.beta * value
 
 
 def update(memory, p, block, stimulus, response, outcome):

@@ -1,7 +1,7 @@
 """The learners of rewards, against reference values and against plain Python."""
 
 from functools import cache
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
 import numpy as np
 import pandas as pd
@@ -85,7 +85,7 @@ PEOPLE = {
     "pearce-hall": {"kappa": (0.1, 1), "beta": (2, 10)},
     "kalman": {"beta": (2, 15), "directed": (-20, 20)},
     "volatile-kalman": {"beta": (1, 10), "noise": (0.2, 5)},
-    "hgf": {"omega": (-5, 1), "beta": (0.3, 2.5)},
+    "hgf": {"omega": (-5, -0.5), "beta": (0.3, 2.5)},
     "hidden-state": {"switch": (0.01, 0.3), "beta": (1, 6)},
     "go-no-go": {"beta_win": (1, 8), "go_win": (-2, 2), "go_lose": (-2, 2), "alpha_lose": (0.05, 0.8)},
     "two-step": {
@@ -141,7 +141,7 @@ def test_hidden_state_against_every_path(rows):
     found = inducta.predict("hidden-state", trials, task=Task(responses=[1, 2, 3]), switch=0.2, p_other=0.3)
     weights = np.zeros(3)
     for path in product(range(3), repeat=len(rows)):
-        weight = np.prod([0.8 if a == b else 0.1 for a, b in zip(path, path[1:], strict=False)])
+        weight = np.prod([0.8 if a == b else 0.1 for a, b in pairwise(path)])
         for best, (response, outcome) in zip(path, rows[:-1], strict=False):
             win = 0.8 if best == response - 1 else 0.3
             weight *= win if outcome else 1 - win

@@ -36,7 +36,7 @@ OutcomeRange = Annotated[
     tuple[float, float] | None,
     Option(metavar="LOW HIGH", help="The lowest and highest outcome; by default, those in the data."),
 ]
-TaskName = Annotated[str | None, Option("--task", metavar="braun2010|FILE.toml", help="The task.")]
+TaskName = Annotated[str | None, Option("--task", metavar="NAME|FILE.toml", help="The task.")]
 
 
 def pairs(option: str, given: Iterable[str] | None) -> list[tuple[str, str]]:

@@ -135,7 +135,7 @@ def predict(
     [0.5, -0.75, 0.5]
     """
     learner, reading = _learner_and_reading(model, keywords)
-    source = trials.reset_index(drop=True) if isinstance(trials, pd.DataFrame) else trials
+    source = _numbered(trials) if isinstance(trials, pd.DataFrame) else trials
     trace = prediction.with_trace(*_bound(learner, source, task, like, reading), jobs)
     if bids is not None:
         from inducta.learning.events import write_events
@@ -145,6 +145,12 @@ def predict(
         trace = trace.sort_index()
         trace.index = trials.index[trace.index]
     return trace
+
+
+def _numbered(trials: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its rows numbered from 0. Named levels of its index become columns."""
+    levels = [name for name in trials.index.names if name is not None and name not in trials]
+    return (trials.reset_index(levels) if levels else trials).reset_index(drop=True)
 
 
 def _learner_and_reading(model: LearnerLike, keywords: dict[str, Any]) -> tuple[Learner, dict[str, Any]]:

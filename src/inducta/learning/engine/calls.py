@@ -42,10 +42,13 @@ def _caller(function: Callable[..., Any], role: str, further: tuple[str, ...]) -
     columns = "".join(f", {_GIVEN.get(name, f'trial.{field_of(name)}')}" for name in further)
     # An observer of the response has nothing to say about a miss.
     condition = "trial.response >= 0" if role == "observe" and "response" in further else "True"
+    fault = "must write into its last argument, and return nothing"
+    objection = f"raise TypeError('{role} {fault}')" if role in ("choose", "observe") else "pass"
     source = f"""
 def {role}({usual}, {"incidental, " * (role == "update")}trial):
     if {condition}:
-        return function({usual}{columns})
+        if function({usual}{columns}) is not None:
+            {objection}
 """
     scope = {"__name__": __name__, "function": function}
     exec(compile(source, f"<{role}>", "exec"), scope)

@@ -215,8 +215,7 @@ def _choice(
     """
     stimulus: Any = np.int32(block.stimuli - block.states + trial.state) if second else trial.stimulus
     response = max(trial.response_2 if second else trial.response, 0)
-    if CHOOSE(memory, _own(parameters, trial), block, stimulus, weights, trial) is not None:
-        raise TypeError("choose must write into its last argument, and return nothing")
+    CHOOSE(memory, _own(parameters, trial), block, stimulus, weights, trial)
     if facts.sticky and previous >= 0 and not second:
         if LOGITS:
             weights[previous] += parameters[trial.parameter_set, COUNT + STICK]
