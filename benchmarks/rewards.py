@@ -88,7 +88,7 @@ def with_cpm(chances, people, bounds):
 
 
 def pyhgf_fitter():
-    """A likelihood and its gradient, compiled once for everyone. The two options' outcomes are complementary."""
+    """A likelihood and its gradient, compiled once for everyone. The outcomes are complementary."""
     import jax
     import jax.numpy as jnp
     from pyhgf.model import HGF

@@ -33,7 +33,7 @@ def two_step():
     print(f"two-step: published log posteriors within {error:.1g}; log-likelihoods total {theirs.sum():.2f}")
     ours = inducta.fit("two-step", trials, fixed={"skip": 9}).table.set_index("participant")
     print(
-        f"  fits reach or beat them for {(ours['log_likelihood'] > theirs[ours.index] - 1e-6).sum()} of {len(ours)}"
+        f"  fits reach them for {(ours['log_likelihood'] > theirs[ours.index] - 1e-6).sum()} of {len(ours)}"
     )
     age = stats.zscore(table("twostep_people").set_index("participant")["age"][ours.index], ddof=1)
     for name, fits in (("published", published.loc[ours.index]), ("maximum-likelihood", ours)):

@@ -11,8 +11,11 @@ import pytest
 
 import inducta
 from inducta import InputError
+from inducta.learning.engine import compiler, drivers
 from inducta.learning.engine.compiler import compiled
-from inducta.learning.learners import get_learner
+from inducta.learning.engine.machine import Machine
+from inducta.learning.learners import NAMES, get_learner
+from inducta.learning.replay.environment import REPLAY
 
 MANUAL = Path(__file__).parents[2] / "docs" / "own-learner.md"
 SOURCE = re.search(r'```python title="fading_q.py"\n(.*?)```', MANUAL.read_text(), re.DOTALL)[1]
@@ -178,3 +181,18 @@ def test_lanes_that_disagree_with_plain_numbers_are_not_used(tmp_path):
     scorer = learner.bind(TRIALS)
     assert scorer.log_likelihood([0], learner.defaults[None]) == pytest.approx(-np.log(4 + 4 * np.exp(-2)))
     assert not scorer.machines[0].in_lanes
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_another_process_would_find_a_built_in_learner_in_the_cache(name, monkeypatch):
+    learner = get_learner(name)
+    task, keys = inducta.load_task(learner.usual_task), set()
+    machine = Machine(learner, task, 1)
+    bindings = machine._bindings(True) | machine._play_bindings(REPLAY, False)
+    for process in "ab":
+        monkeypatch.setattr(compiler, "_THIS_RUN", process)
+        monkeypatch.setattr(compiler, "_built_in", {})
+        keys.add(
+            tuple(compiled(driver, bindings, True).__qualname__ for driver in (drivers.score, drivers.play))
+        )
+    assert len(keys) == 1

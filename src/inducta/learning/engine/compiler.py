@@ -7,6 +7,7 @@ everything it depends on, in whatever module.
 
 import dis
 import hashlib
+import inspect
 import secrets
 import sys
 import threading
@@ -176,12 +177,8 @@ def _describe(value: Any) -> str:
         return value.__name__
     if isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype | None):
         return repr(value)
-    home = getattr(value, "__module__", None)
-    if (
-        isinstance(value, np.ufunc)
-        or _is_ours(home)
-        or (_is_library(home) and not hasattr(value, "__wrapped__"))
-    ):
+    home = getattr(inspect.unwrap(value), "__module__", None)  # that of the function, if this wraps one
+    if isinstance(value, np.ufunc) or _is_ours(home) or _is_library(home):
         return f"{home}.{getattr(value, '__name__', value)}"
     return f"{_THIS_RUN} {id(value)}"
 
