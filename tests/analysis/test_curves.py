@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from inducta.errors import InputError
 from inducta.fitting.averages import over_people, within_people
 from inducta.learning.curves import Behaviour, learning_curves, plan_for
+from inducta.learning.trials import read_trials
 
 
 def table(**columns):
@@ -144,6 +145,27 @@ def test_a_test_phase_with_new_pairs_leaves_the_curves_alone():
     ]
     shares = found.transfer_choices().groupby(["condition", "response"])["value"].mean()["all trials"]
     assert shares.to_dict() == {"A": 3 / 4, "B": 2 / 3, "C": 1 / 3, "D": 0}
+    new = found.transfer_options().query("offers == 'new'").groupby("option")["value"].mean()
+    assert (new["A"], new["B"]) == (2 / 3, 1)
+
+
+def test_a_schedule_may_be_named_by_sides_or_numbers():
+    chances = {"A": 0.8, "B": 0.2, "C": 0.6}
+    trials = table(option_left=[*"ABCB"], option_right=[*"BAAC"], response=[*"ABCC"], outcome=[1, 0, 0, 1])
+    sides = {f"p_{side}": trials[f"option_{side}"].map(chances) for side in ("left", "right")}
+    assert behaviour(read_trials(trials.assign(**sides))).score("correct").tolist() == [1, 0, 0, 1]
+    keys = table(response=[*"fjjf"], outcome=[1, 0, 0, 1], mean_1=0.9, mean_2=0.1)
+    assert behaviour(keys).score("correct").tolist() == [1, 0, 0, 1]
+    assert plan_for(keys.assign(mean_1=0.1, mean_2=0.9)).scores == ("outcome",)
+
+
+def test_without_right_responses_each_cue_has_its_choices():
+    trials = table(
+        stimulus=[1, 2, 3] * 3, response=["go", "nogo", "go"] * 3, outcome=[1, 0, -1, 0, 1, 0, 1, 1, 0]
+    )
+    points = behaviour(trials.assign(drug="on"), ["drug"]).choices().query("response == 'go'")
+    shares = points.groupby("condition")["value"].mean().to_dict()
+    assert shares == {"on, stimulus 1": 1, "on, stimulus 2": 0, "on, stimulus 3": 1}
 
 
 def test_twins_are_measured_by_the_people_s_plan():

@@ -201,9 +201,14 @@ def _transfer(summaries: Summaries) -> Section:
         text + (f" The proportion correct among them was {_overall(scores)}." if len(scores) else "")
     )
     if summaries.behaviour.rows.options:
-        table = over_people(within_people(points.drop(columns="stimulus")))
+        section.text(
+            "An offer is new if the person never had feedback on those options together. In a probabilistic "
+            "selection task, choose-A is A's share of its new offers, and avoid-B is 1 less B's share."
+        )
+        table = summaries.table("transfer_options")
         words = "option", "share of its offers", "How often each option was chosen, without feedback."
-        _figure(section, "transfer", table, ("response", "condition", None), *words)
+        _figure(section, "transfer", table, ("option", "offers", "condition"), *words)
+        _tables(section, summaries, "transfer_options", "Each option's share of its offers.")
     else:
         table = over_people(within_people(telling_responses(points, plan)))
         up = (

@@ -71,6 +71,8 @@ class Analysis:
         The probability of repeating the first response, by the last trial's outcome and transition.
     transfer, transfer_scores
         On trials without feedback: each response's share for each stimulus, and the proportion correct.
+    transfer_options
+        On those trials, how often each `option` was chosen in new `offers` and in trained ones.
     reaction_times, reaction_time_curves
         People's median times in seconds: for each kind of response, and at each step.
     """
@@ -99,6 +101,7 @@ class Analysis:
     win_stay = _Summary()
     two_step = _Summary()
     transfer = _Summary()
+    transfer_options = _Summary()
     transfer_scores = _Summary()
     reaction_times = _Summary()
     reaction_time_curves = _Summary()

@@ -51,6 +51,7 @@ TABLES: dict[str, Callable[[Behaviour], pd.DataFrame | None]] = {
     "win_stay": _win_stay,
     "two_step": lambda b: b.two_step_staying() if b.plan.two_step else None,
     "transfer": lambda b: b.transfer_choices() if b.plan.transfer else None,
+    "transfer_options": lambda b: b.transfer_options() if b.plan.transfer and b.rows.options else None,
     "transfer_scores": lambda b: b.transfer_scores() if b.plan.transfer else None,
     "reaction_times": lambda b: b.times() if "rt" in b.rows.table else None,
     "reaction_time_curves": lambda b: b.time_curve() if "rt" in b.rows.table else None,

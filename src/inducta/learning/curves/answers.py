@@ -1,12 +1,14 @@
 """Which response was the best on each trial, and where that changed."""
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from inducta.learning.curves.rows import Rows, Series, lasts, places, runs
+from inducta.learning.trials.keeping import stored_record
 
 _SCHEDULES = ("mean", "p", "prob", "probability")
 _RULE = re.compile(r"rule|(rewarded|relevant|best|correct|target)_.+", re.IGNORECASE)
@@ -16,14 +18,31 @@ _STEADY = 0.7  # A schedule that changes on more trials than this leaves, drifts
 def find_schedule(rows: Rows) -> dict[str, str]:
     """The columns that state what each response pays, by the response or the option's column."""
     numeric = {str(name).lower(): name for name in rows.table.select_dtypes("number")}
-    by_key = {key: key.lower() for key in rows.keys}
-    by_place = {name: name.removeprefix("option_") for name in rows.options}
-    for start in _SCHEDULES:
-        for endings in (by_key, by_place):
-            names = {key: f"{start}_{ending}" for key, ending in endings.items()}
-            if len(names) > 1 and numeric.keys() >= set(names.values()):
-                return {key: numeric[name] for key, name in names.items()}
+    for start, endings in product(_SCHEDULES, _endings(rows)):
+        names = {key: f"{start}_{ending}".lower() for key, ending in endings.items()}
+        if len(names) > 1 and numeric.keys() >= set(names.values()):
+            schedule = {key: numeric[name] for key, name in names.items()}
+            if endings == {key: key for key in rows.keys} or rows.options or _is_borne_out(rows, schedule):
+                return schedule
     return {}
+
+
+def _endings(rows: Rows) -> list[dict[str, str]]:
+    """What may end the name of each one's column: its label, its number, or its side as the file had it."""
+    by_label = {key: key for key in rows.keys}
+    by_number = {key: str(number) for number, key in enumerate(rows.options or rows.keys, 1)}
+    if not rows.options:
+        return [by_label, by_number]
+    roles = stored_record(rows.table).roles
+    return [by_label, by_number, {name: roles.get(name, [name])[0].split("_")[-1] for name in rows.options}]
+
+
+def _is_borne_out(rows: Rows, schedule: dict[str, str]) -> bool:
+    """Whether the choices that a schedule calls the best did pay more, as they must if it is read rightly."""
+    best = _best_paid(rows, schedule)
+    known, took_it = rows.taught & (best >= 0), rows.response == best
+    better, worse = rows.feedback[known & took_it], rows.feedback[known & ~took_it]
+    return len(better) > 0 and len(worse) > 0 and bool(better.mean() > worse.mean())
 
 
 def best_response(rows: Rows, schedule: dict[str, str]) -> np.ndarray:

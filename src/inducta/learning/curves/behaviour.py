@@ -80,15 +80,27 @@ class Behaviour:
         return self._points(stays, later, after=self._result[earlier], transition=self._transition[earlier])
 
     def choices(self) -> pd.DataFrame:
-        """Whether each `response` is given, at each step of a block."""
-        trials, response, given = self._alternatives(self.rows.answered)
-        return self._points(given, trials, response=response, **{self.plan.step: self.step[trials]})
+        """Whether each `response` is given at each step of a block, for each stimulus or set of options."""
+        trials, response, given = self._alternatives(self.rows.answered & ~self.condition.isna())
+        shown = [name for name in self._shown if name == OPTIONS or len(self.rows.labels(name)) > 1]
+        condition = describe(self.rows, list(dict.fromkeys([*self.plan.conditions, *shown])))
+        keys = {"condition": condition[trials], "response": response, self.plan.step: self.step[trials]}
+        return self._points(given, trials, **keys)
 
     def transfer_choices(self) -> pd.DataFrame:
         """Whether each `response` is given to each `stimulus`, on the trials without feedback."""
         trials, response, given = self._alternatives(self._untaught)
         keys = {"condition": self._setting[trials], "stimulus": self._stimulus[trials], "response": response}
         return self._points(given, trials, **keys)
+
+    def transfer_options(self) -> pd.DataFrame:
+        """Whether each `option` is chosen without feedback, in new `offers` and in trained ones."""
+        rows = self.rows
+        trials, option, given = self._alternatives(self._untaught)
+        own_offer = rows.person * (rows.offer.max() + 1) + rows.offer
+        trained = np.isin(own_offer[trials], own_offer[rows.taught])
+        offers = pd.Categorical.from_codes(trained.astype(int), ["new", "trained"])
+        return self._points(given, trials, condition=self._setting[trials], offers=offers, option=option)
 
     def transfer_scores(self) -> pd.DataFrame:
         """Whether each `stimulus` is answered rightly, on the trials without feedback."""
@@ -150,11 +162,14 @@ class Behaviour:
     def _best(self) -> np.ndarray:
         return best_response(self.rows, self.plan.schedule)
 
+    @property
+    def _shown(self) -> list[str]:
+        """What the design shows on a trial: a stimulus, options, both or neither."""
+        return ["stimulus"] * ("stimulus" in self.rows.table) + [OPTIONS] * bool(self.rows.options)
+
     @cached_property
     def _stimulus(self) -> pd.Categorical:
-        return describe(
-            self.rows, ["stimulus"] * ("stimulus" in self.rows.table) + [OPTIONS] * bool(self.rows.options)
-        )
+        return describe(self.rows, self._shown)
 
     @cached_property
     def _untaught(self) -> np.ndarray:

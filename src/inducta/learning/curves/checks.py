@@ -50,13 +50,13 @@ def learning_curves(trials: pd.DataFrame, plan: Plan | None = None) -> dict[str,
 
 def _transfer(behaviour: Behaviour) -> dict[str, pd.DataFrame]:
     x, y = "stimulus, without feedback", "share of responses"
-    points = behaviour.transfer_choices()
     if behaviour.rows.options:
+        points = _titled(behaviour.transfer_options(), "offers", "{} offers")
         choices = _form(
-            points, ["condition"], ["response"], "option, without feedback", "share of its offers"
+            points, ["condition", "offers"], ["option"], "option, without feedback", "share of its offers"
         )
     else:
-        points = telling_responses(points, behaviour.plan)
+        points = telling_responses(behaviour.transfer_choices(), behaviour.plan)
         choices = _form(points, ["condition", "response"], ["stimulus"], x, y)
     scores = _form(behaviour.transfer_scores(), ["condition"], ["stimulus"], x, SCORE_NAMES["correct"])
     return {"transfer": choices, "transfer-correct": scores}

@@ -11,7 +11,7 @@ from inducta.errors import InputError, unknown
 from inducta.learning.curves import answers
 from inducta.learning.curves.answers import Reigns
 from inducta.learning.curves.conditions import (
-    OPTIONS,
+    MAX_CONDITIONS,
     condition_codes,
     find_conditions,
     is_phase,
@@ -23,7 +23,6 @@ from inducta.record import KEY_COLUMN
 MAX_OWN_CONDITIONS = 100
 MAX_CHOICES = 8
 _MAX_OFFERS = 12  # With more sets of options than this in a block, people learn about options and not sets.
-_POINTS = 40  # The most that a pooled curve has.
 _BEFORE, _AFTER = 5, 20  # The most trials that are shown on either side of a reversal.
 
 Score = Literal["correct", "outcome"]
@@ -128,7 +127,7 @@ def plan_of(rows: Rows, by: Sequence[str]) -> Plan:
         scores=scores,
         win=_win(rows),
         reversals=_reversals(rows, best, schedule),
-        choices="correct" not in scores and not two_step and _has_few_choices(rows, conditions),
+        choices="correct" not in scores and not two_step and _has_few_choices(rows),
         two_step=two_step,
         transfer=transfer,
         test_phase=transfer and _has_test_phase(rows, condition, bool(by)),
@@ -169,11 +168,11 @@ def steps_of(rows: Rows, step: str, phases: Sequence[str]) -> np.ndarray:
 
 
 def _width(rows: Rows, steps: np.ndarray, curves: int) -> int:
-    """A long curve is pooled, unless it has trials enough for each of up to a hundred steps."""
+    """A curve is pooled if it has too many steps for its trials. Past a hundred steps, it always is."""
     length = int(np.median(np.maximum.reduceat(steps, np.flatnonzero(np.diff(rows.block, prepend=-1)))))
-    if length <= _POINTS or (length <= 100 and len(rows) >= 200 * length * curves):
-        return 1
-    return next((width for width in (2, 5, 10, 20, 50) if length <= _POINTS * width), length // _POINTS)
+    per_point = len(rows) / (length * curves)
+    most = 100 if per_point >= 200 else 40 if per_point >= 20 else 20
+    return next((width for width in (1, 2, 5, 10, 20, 50) if length <= most * width), length // most)
 
 
 def _scores(rows: Rows, best: np.ndarray) -> tuple[Score, ...]:
@@ -200,11 +199,9 @@ def _win(rows: Rows) -> Standard:
     return "earlier" if np.isnan(rows.numbers("forgone")[taught]).any() else "forgone"
 
 
-def _has_few_choices(rows: Rows, conditions: Sequence[str]) -> bool:
-    """Whether each condition offers the same few responses to one stimulus throughout."""
-    one_stimulus = len(rows.labels("stimulus")) <= 1 or "stimulus" in conditions
-    one_offer = not rows.options or OPTIONS in conditions
-    return one_stimulus and one_offer and len(rows.keys) <= MAX_CHOICES
+def _has_few_choices(rows: Rows) -> bool:
+    """Whether a figure can show each response's share for each stimulus or set of options."""
+    return len(rows.keys) <= MAX_CHOICES and len(np.unique(rows.shown[rows.telling])) <= MAX_CONDITIONS
 
 
 def _has_test_phase(rows: Rows, condition: np.ndarray, chosen: bool) -> bool:
