@@ -46,9 +46,9 @@ def test_a_task_says_which_keys_are_strays(write):
     assert cells(read_trials(write(f"{LEARNING} / a,g,0 / a,h,0"), task=task), "response")[-2:] == ["g", None]
 
 
-@pytest.mark.parametrize("rt", ["0", "", "3000"])
-def test_a_miss_that_is_written_as_a_key(write, rt):
-    path = write(f"stimulus,response,correct,rt / a,1,1,500 / b,0,0,{rt} / b,2,1,700 / a,0,0,{rt}")
+@pytest.mark.parametrize(("key", "rt"), [(0, 0), (0, ""), (0, 3000), ("TO", ""), ("Too slow", 3000)])
+def test_a_miss_that_is_written_as_a_key(write, key, rt):
+    path = write(f"stimulus,response,correct,rt / a,1,1,500 / b,{key},0,{rt} / b,2,1,700 / a,{key},0,{rt}")
     assert cells(read_trials(path), "response") == [1, None, 2, None]
 
 
@@ -92,7 +92,7 @@ def test_an_empty_score_is_no_feedback(write, log):
     ("written", "read"),
     [
         (["-1", "0", "1"], [-1, 0, 1]),
-        (["+10", "2,5", "NA"], [10, 2.5, None]),
+        (["+$10", "2,5 €", "NA"], [10, 2.5, None]),
         (["Win!", "loss", ""], [1, 0, None]),
     ],
 )
@@ -210,3 +210,18 @@ def test_a_frequent_zero_without_times_is_asked_about(write, lines, zero):
     with pytest.raises(InputError, match="--missing=0"):
         read_trials(path)
     assert read_trials(path, missing=0)["response"].isna().sum() == 8
+
+
+def test_rewards_under_another_name_are_asked_about(write):
+    path = write("stimulus,response,correct,points / " + times("a,f,1,1 / a,j,0,0 / a,f,1,1 / a,f,1,0", 3))
+    with pytest.raises(InputError, match="--column outcome=points"):
+        read_trials(path)
+    trials = read_trials(path, columns={"outcome": "none"})
+    assert "outcome" not in as_trials(trials, where={"stimulus": "a"})
+
+
+def test_a_person_with_scores_and_no_outcomes_is_asked_about(write):
+    path = write("participant,stimulus,response,correct,reward / 1,a,f,1,5 / 2,a,f,1,")
+    with pytest.raises(InputError, match="row 3: This participant has scores"):
+        read_trials(path)
+    assert cells(read_trials(path, columns={"outcome": "reward"}), "outcome") == [5, None]

@@ -97,7 +97,7 @@ def test_results_in_the_folder_are_not_read_as_data(write, tmp_path):
 
 
 def test_a_copied_file_is_no_new_person(write, tmp_path):
-    lines = " / ".join(f"a,f,1,{400 + 7 * n}" for n in range(12))
+    lines = " / ".join(f"a,f,1,{400 + 37 * n}" for n in range(12))
     for name in ("ann.csv", "ann - Copy.csv"):
         write(f"{HEAD},rt / {lines}", name)
     with pytest.raises(InputError, match="hold the same trials"):
@@ -147,6 +147,9 @@ def test_a_counter_that_starts_again(write):
         ("timestamp", ["1700000000100", "1700000002000", "1700000004000"]),
         ("datetime", ["30/03/2023 10:12:05", "30/03/2023 10:12:09", "02/04/2023 09:15:00"]),
         ("time", ["09:59:58", "10:00:01", "10:00:04"]),
+        ("timestamp", ["11-Mar-2024 23:59:58", "12-Mar-2024 00:00:01", "05-Apr-2024 09:00:00"]),
+        ("timestamp", ["04/05/2024 11:59:58 AM", "04/05/2024 12:00:01 PM", "04/05/2024 01:00:00 PM"]),
+        ("session", ["12/28/2023", "01/04/2024", "01/11/2024"]),
         ("session", ["pre", "post", "follow-up"]),
         ("session", ["day2", "day9", "day10"]),
     ],
@@ -241,3 +244,73 @@ def test_a_table_that_is_read_again_keeps_its_people_and_blocks(write, tmp_path)
     again = as_trials(trials[::-1], where={"trial!": 1})
     assert (set(again["block"]), list(again.index)) == ({1}, list(trials.index[trials["trial"] > 1]))
     assert record_of(again).roles == record_of(trials).roles
+
+
+def timed(before, first=1, count=16, digits=3):
+    """Trials whose times would not come again by chance."""
+    trials = range(first, first + count)
+    return " / ".join(
+        f"{before}s{n % 3},f,{n % 2},{round(0.3011 + n * n * 37 % 900 / 1000, digits)}" for n in trials
+    )
+
+
+@pytest.mark.parametrize("sort", [False, True])
+def test_two_people_under_one_id_in_one_file(write, sort):
+    blocks = [series(f"2,{block},") for block in (1, 2)]
+    lines = [*" / ".join(blocks).split(" / "), *" / ".join(blocks).replace(",s", ",t").split(" / ")]
+    path = write(" / ".join([f"participant,block,trial,{HEAD}", *(sorted(lines) if sort else lines)]))
+    with pytest.raises(
+        InputError, match="same number" if sort else "row 14: Block 1 of participant 2 begins"
+    ):
+        read_trials(path)
+    if not sort:
+        assert read_trials(path, columns={"participant": "restarts"})["participant"].nunique() == 2
+        assert read_trials(path, columns={"session": "restarts"})["block"].nunique() == 4
+
+
+@pytest.mark.parametrize("again", ["p9,1,", "P1,1,", "p1,2,"])
+def test_a_rounded_copy_under_another_id_or_session(write, again):
+    people = [timed(f"p{n},1,", first=20 * n) for n in (1, 2, 3)]
+    path = write(
+        " / ".join([f"participant,session,{HEAD},rt", *people, timed(again, first=21, count=15, digits=2)])
+    )
+    with pytest.raises(InputError, match=r"row 3 and .*row 50: These hold the same trials"):
+        read_trials(path)
+    assert len(read_trials(path, columns={"participant": "participant", "session": "session"})) == 63
+
+
+def test_each_row_twice_running(write):
+    lines = [line for line in timed("").split(" / ") for _ in range(2)]
+    with pytest.raises(InputError, match="hold the same trials"):
+        read_trials(write(" / ".join([f"{HEAD},rt", *lines])))
+
+
+def test_dates_whose_day_and_month_could_be_swapped(write):
+    lines = f"session,date,{HEAD} / drug,05.04.2024,a,f,1 / placebo,11.03.2024,b,f,1"
+    with pytest.raises(InputError, match="if the day comes first"):
+        read_trials(write(lines))
+    assert column(read_trials(write(lines.replace("11.03", "13.03"))), "stimulus") == ["b", "a"]
+    assert column(read_trials(write(lines.replace("drug", "2").replace("placebo", "1"))), "stimulus") == [
+        "b",
+        "a",
+    ]
+
+
+@pytest.mark.parametrize("pattern", ["p1_{}.csv", "p1/{}.csv", "{}/p1.csv"])
+def test_pre_comes_before_post(write, tmp_path, pattern):
+    for when in ("pre", "post"):
+        write(f"participant,{HEAD} / 1,{when},f,1", pattern.format(when))
+    assert column(read_trials(tmp_path), "stimulus") == ["pre", "post"]
+
+
+def test_a_block_column_that_counts_trials(write):
+    path = write(f"Block,{HEAD} / {series('', 12)}")
+    with pytest.raises(InputError, match="--column trial=Block"):
+        read_trials(path)
+    assert set(read_trials(path, columns={"trial": "Block"})["block"]) == {1}
+
+
+def test_people_in_the_keys_of_a_concat():
+    own = pd.DataFrame({"stimulus": list("ababab"), "response": "f", "correct": 1})
+    with pytest.raises(InputError, match="participant=outer_index"):
+        read_trials(pd.concat({"ann": own, "bob": own}))

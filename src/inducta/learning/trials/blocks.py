@@ -40,8 +40,27 @@ def label_blocks(at: Positions, parts: np.ndarray | None, findings: Findings) ->
         if name in trials
     ]
     rule = f"{' and '.join(ends)} starts one" if ends else "each participant has one"
-    findings.assumed("blocks", f"No column names the block, so {rule}.")
+    loops = [name for name in trials.columns if "block" in str(name).lower() and name != "block_status"]
+    loops = [name for name in loops if 1 < trials[name].nunique() <= len(trials) / 3]
+    hint = (
+        f" If learning starts afresh with each {loops[-1]}, give --column block={loops[-1]}." if loops else ""
+    )
+    findings.assumed("blocks", f"No column names the block, so {rule}.{hint}")
     return trials.assign(block=block)
+
+
+def check_not_trials(at: Positions, name: str) -> None:
+    """Refuse blocks of one trial each: E-Prime calls its first level Block, whatever that holds."""
+    if (
+        len(at.block) >= 10
+        and changes(at.person, at.block).mean() > 0.9
+        and not mixed_up(at.block[at.person == at.person[0]])
+    ):
+        raise question(
+            place(at.trials, 1),
+            f"Every trial is a block of its own. If {name!r} counts trials, give --column trial={name}; if "
+            f"it is so, --column block={name}.",
+        )
 
 
 def _check_apart(at: Positions, returns: np.ndarray) -> None:

@@ -6,27 +6,33 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from inducta.errors import InputError
 from inducta.learning.trials.codes import numbers_of
 from inducta.tables import fold
 
 _DATED = re.compile(
     r"(utc|local|trial|start|session)?(date|time|timestamp|datetime|dateandtime)(utc)?"
-    r"|(received|created|recorded)at|sessionstartdatetimeutc|expstart"
+    r"|(received|created|recorded)at|sessionstartdatetimeutc|expstart|session"
 )
-_ELAPSED = re.compile(r"(trial|stim|stimulus|cue)?onset(time)?|timeelapsed|elapsed(time)?|thisrowt|timestamp")
+_ELAPSED = re.compile(
+    r"(trial|stim|stimulus|cue)?onset(time)?|timeelapsed|elapsed(time)?|thisrowt|timestamp"
+    r"|(trial|\w*resp)started"
+)
 _PSYCHOPY = ("%Y-%m-%d_%Hh%M.%S.%f", "%Y-%m-%d_%Hh%M.%S", "%Y_%b_%d_%H%M")
-_FORMATS = (
-    "ISO8601",
-    *_PSYCHOPY,
-    "%H:%M:%S",
-    "%H:%M:%S.%f",
+_DAYS = [
     *(
-        f"{first}{mark}{second}{mark}{year}{time}"
-        for first, second in (("%d", "%m"), ("%m", "%d"))
+        mark.join((*order, year))
+        for order in (("%d", "%m"), ("%m", "%d"))
         for mark in "/.-"
         for year in ("%Y", "%y")
-        for time in ("", " %H:%M", " %H:%M:%S")
     ),
+    *("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y"),
+]
+_HOURS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+_FORMATS = (
+    *_PSYCHOPY,
+    "%a %b %d %H:%M:%S %Y",
+    *(day + hour for day in ("", *_DAYS) for hour in _HOURS if day + hour),
 )
 _EARLIEST = 3e8  # Seconds since 1970. A smaller number is a time since something began.
 _STEM = r"(?:block|blk|b|run|round|game|ses|sess|session|s|day|d|t|time|visit|v|week|wave|part|phase)?[-_ ]?"
@@ -44,18 +50,19 @@ _WORDS |= {"followup": 5}
 
 
 def label_numbers(labels: Sequence[object]) -> np.ndarray:
-    """The place in time that each label states, as 2, "day2", "post" or a date does; or else NaN."""
+    """The place in time that each label states, as 2, "day2", "post" or "p1_post" does; or else NaN."""
     places = []
     for label in map(str, labels):
         number = re.fullmatch(rf"{_STEM}(\d+(?:\.\d+)?)|(-\d+)", label, re.IGNORECASE)
-        date = re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", label)
-        written = number[1] or number[2] if number else "".join(date.groups()) if date else None
-        places.append(float(written) if written else _WORDS.get(fold(label), np.nan))
+        words = [
+            _WORDS[word] for word in (fold(label), *re.findall("[a-z]+", label.lower())) if word in _WORDS
+        ]
+        places.append(float(number[1] or number[2]) if number else words[0] if words else np.nan)
     return np.array(places, float)
 
 
-def clocks(trials: pd.DataFrame, named: bool) -> tuple[np.ndarray | None, np.ndarray | None]:
-    """The finest column of dates, and the finest of times since a start, as numbers.
+def clocks(trials: pd.DataFrame, named: bool) -> tuple[list[np.ndarray], np.ndarray | None]:
+    """The finest column of dates, in each way that it can be read; and the finest of times since a start.
 
     `named` says that the user has named the column `time`, which is then the only one.
     """
@@ -64,32 +71,35 @@ def clocks(trials: pd.DataFrame, named: bool) -> tuple[np.ndarray | None, np.nda
         if not (_DATED.fullmatch(fold(name)) or _ELAPSED.fullmatch(fold(name))):
             continue
         numeric = pd.api.types.is_numeric_dtype(trials[name])
-        values = numbers_of(trials, name) if numeric else _moments(trials[name])
-        if np.isnan(values).all():
+        readings = [numbers_of(trials, name)] if numeric else _moments(trials[name])
+        if not readings and named and trials[name].nunique() > 1:
+            example = trials[name].dropna().iloc[0]
+            raise InputError(f"Times such as {example!r} cannot be read. Write them as 2024-03-11 09:50:03.")
+        if not readings or np.isnan(readings[0]).all():
             continue
-        if np.nanmax(values) > _EARLIEST or named:
-            dates.append(values)
+        if np.nanmax(readings[0]) > _EARLIEST or named:
+            dates.append(readings)
         elif not numeric or _ELAPSED.fullmatch(fold(name)):
-            elapsed.append(values)
-    return _finest(dates), _finest(elapsed)
+            elapsed.append(readings)
+    return _finest(dates), next(iter(_finest(elapsed)), None)
 
 
-def _finest(columns: list[np.ndarray]) -> np.ndarray | None:
-    return max(columns, key=lambda values: len(pd.unique(values[:10_000])), default=None)
+def _finest(columns: list[list[np.ndarray]]) -> list[np.ndarray]:
+    return max(columns, key=lambda readings: len(pd.unique(readings[0][:10_000])), default=[])
 
 
-def _moments(cells: pd.Series) -> np.ndarray:
-    """Seconds since 1970; NaN unless every way of reading the cells puts them in the same order."""
+def _moments(cells: pd.Series) -> list[np.ndarray]:
+    """Seconds since 1970, for each format that suits every cell: 05/04/2024 suits two."""
     codes, texts = pd.factorize(cells.astype("str"))
+    if len(texts) < 2 or not re.search(r"\d.*[-/.:_ ].*\d", first := texts[0]):
+        return []
+    forms = [
+        form.strip() for form in _FORMATS if all(form.count(mark) == first.count(mark) for mark in "/:-")
+    ]
     readings = []
-    for form in _FORMATS if len(texts) > 1 else ():
-        if pd.to_datetime(texts[:1], format=form, errors="coerce", utc=True).hasnans:
-            continue
-        moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
-        if not moments.hasnans:
-            readings.append(np.asarray((moments - pd.Timestamp(0, tz="UTC")).total_seconds()))
-            if form == "ISO8601" or form in _PSYCHOPY:
-                break
-    if not readings or any((np.argsort(other) != np.argsort(readings[0])).any() for other in readings[1:]):
-        return np.full(len(cells), np.nan)
-    return np.append(readings[0], np.nan)[codes]
+    for form in ["ISO8601"] if re.match(r"\d{4}[-/]\d\d[-/]\d\d(?!_)", first) else forms:
+        if not pd.to_datetime(texts[:1], format=form, errors="coerce", utc=True).hasnans:
+            moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+            seconds = np.append((moments - pd.Timestamp(0, tz="UTC")).total_seconds(), np.nan)
+            readings += [] if moments.hasnans else [seconds[codes]]
+    return readings

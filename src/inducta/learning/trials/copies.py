@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError
-from inducta.learning.trials.codes import changes, codes_of, different, joint, repeats, split
+from inducta.learning.trials.codes import changes, codes_of, different, joint, numbers_of, repeats, split
 from inducta.learning.trials.findings import place, question
+from inducta.learning.trials.labels import unpadded
 from inducta.learning.trials.positions import Positions
 
+_STRETCH = 11
 _FEWEST = 10  # Fewer trials than this may repeat by chance, unless they have both numbers and times.
 
 
@@ -20,21 +22,52 @@ def _contents(trials: pd.DataFrame) -> np.ndarray:
     return joint(*(codes_of(trials, role) for role in roles))
 
 
-def check_files(at: Positions, nameless: Collection[str]) -> None:
-    """Refuse a copy of a file whose name alone would make it another person's."""
-    trials = at.trials
-    content, time = _contents(trials), codes_of(trials, "rt")
-    seen: dict[bytes, int] = {}
-    for rows in split(np.arange(len(trials)), joint(at.person, at.part)):
-        first = seen.setdefault(content[rows].tobytes(), rows[0])
-        if first == rows[0] or different(time[rows]) < _FEWEST:
-            continue
-        if trials["source_file"].iloc[[first, rows[0]]].isin(nameless).any():
+def check_stretches(trials: pd.DataFrame, nameless: Collection[str], chosen: Collection[str]) -> None:
+    """Refuse a stretch of trials that comes again, times and all, under another id or session.
+
+    The trials are in order. Ids in a column are believed where most people repeat others, as they do in
+    made-up data, and where the user has named the column (`chosen`).
+    """
+    if "rt" not in trials or len(trials) <= _STRETCH:
+        return
+    person = codes_of(trials, "participant")
+    sitting = changes(person, codes_of(trials, "session")).cumsum()
+    starts, prints = _stretches(trials, sitting)
+    number = joint(prints)
+    originals = starts[~repeats(number)][number]
+    elsewhere = sitting[starts] != sitting[originals]
+    starts, originals = starts[elsewhere], originals[elsewhere]
+    once = ~repeats(sitting[starts])
+    unusual = 2 * different(person[starts]) < different(person)
+    ids, files = trials["participant"].array, trials["source_file"].array
+    for copy, original in zip(starts[once], originals[once], strict=True):
+        role = "session" if person[copy] == person[original] else "participant"
+        by_name = role == "participant" and (files[copy] in nameless or files[original] in nameless)
+        alike = role == "participant" and unpadded(ids[copy]).casefold() == unpadded(ids[original]).casefold()
+        if role not in chosen and (unusual or by_name or alike):
             raise question(
-                place(trials, rows[0]),
-                f"This file and {trials['source_file'].iloc[first]} hold the same trials, times and all. "
-                "Give only one; or, if they really are two people's, --column participant=source_file.",
+                f"{place(trials, original)} and {place(trials, copy)}",
+                f"These hold the same trials from there on, times and all, under another {role}. Keep one "
+                "copy; or, if both are real, say so with --column "
+                f"{role}={'source_file' if by_name else 'NAME'}.",
             )
+
+
+def _stretches(trials: pd.DataFrame, sitting: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first row and a fingerprint of stretches whose times vary. A copy may be rounded."""
+    time = np.nan_to_num(numbers_of(trials, "rt"))
+    hundredths = np.rint(np.where(time > 30, time / 10, time * 100)).clip(-1, 1e6).astype(np.int64)
+    row = hundredths * 1_000_003 + codes_of(trials, "response")
+    step = pd.util.hash_array(row[:-1] * 2_000_000_011 + row[1:])
+
+    def window(values: np.ndarray) -> np.ndarray:
+        sums = np.cumsum(values, dtype=np.uint64)
+        return sums[_STRETCH - 1 :] - np.append(np.uint64(0), sums[:-_STRETCH])
+
+    prints = window(step)
+    usable = (sitting[_STRETCH:] == sitting[:-_STRETCH]) & (window(np.diff(hundredths) != 0) >= _STRETCH - 2)
+    usable &= prints % np.uint64(1 + len(trials) // 200_000) == 0  # Of a large table, a sample will do.
+    return np.flatnonzero(usable), prints[usable]
 
 
 def check_people(at: Positions) -> None:
@@ -75,6 +108,8 @@ def _copied_rows(
     all_twice = (np.bincount(joint(content)) % 2 == 0).all()
     if counted and all_twice and (timed or half >= _FEWEST):
         return again
+    if timed and half >= _FEWEST and changes(content).sum() <= half:
+        return ~changes(content)
     if counted and timed:
         return ~changes(content) | _repeated_stretches(content, time, length=5, kinds=4)
     length = int(np.clip(half, _FEWEST, 20 if counted or timed else 50))

@@ -1,6 +1,7 @@
 """What each person was shown, and how each response is scored."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -11,10 +12,15 @@ from inducta.learning.trials import labels
 from inducta.learning.trials.codes import anywhere, changes, codes_of, different, joint, numbers_of
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.responses import Responses
-from inducta.learning.trials.roles import SCORES
+from inducta.learning.trials.roles import ROLES, SCORES
 from inducta.tables import MISSING, fold
 from inducta.tables.cells import plain
 
+_REWARD_NAME = re.compile(
+    r"^(?!.*(start|stop|time|onset|dur|total|cum|sum|mean|avg|p_))"
+    r"(.*(point|payoff|reward|money|reinforc|outcome|feedback|won)|(win|fb|score|gain)$)",
+    re.IGNORECASE,
+)
 _OUTCOME_CODES = (-9999, -999, -99, 99, 999, 9999)
 
 
@@ -58,6 +64,38 @@ def check_outcome_column(trials: pd.DataFrame, name: str, score: np.ndarray, fin
             f"--column outcome={name}; if they were shown right or wrong, --column outcome=none.",
         )
     return True
+
+
+def check_no_other_feedback(trials: pd.DataFrame, score: np.ndarray) -> None:
+    """Where the score is the feedback, ask about a column of rewards that goes with it but says more."""
+    for name in filter(_REWARD_NAME.search, trials.columns):
+        if not pd.api.types.is_numeric_dtype(trials[name]) or name in ROLES:
+            continue
+        values = numbers_of(trials, name)
+        both = ~np.isnan(values) & np.isin(score, (-1, 0, 1))
+        values, right = values[both], score[both] == 1
+        says_more = different(right) == 2 and different(values) > 1 and different(right, values) > 2
+        per_trial = says_more and np.diff(values).var() > 0.4 * values.var()  # and no running total
+        if per_trial and np.corrcoef(values, right)[0, 1] > 0.2:
+            raise question(
+                str(trials["source_file"].iloc[0]),
+                f"The column {name!r} looks like rewards, and differs from the score. If people were shown "
+                f"it, give --column outcome={name}; if they were shown right or wrong, --column "
+                "outcome=none.",
+            )
+
+
+def check_everyone_has_outcomes(
+    trials: pd.DataFrame, name: str, score: np.ndarray, rewarded: np.ndarray
+) -> None:
+    """Ask about a person who has scores, but nothing in the column that was found for outcomes."""
+    person = codes_of(trials, "participant")
+    if (lacking := rewarded & (score == 1) & ~anywhere(person, trials["outcome"].notna().to_numpy())).any():
+        raise question(
+            place(trials, lacking),
+            f"This participant has scores, but {name!r} is empty throughout. If they had no feedback, give "
+            f"--column outcome={name}; if everyone was shown right or wrong, --column outcome=none.",
+        )
 
 
 def settle_scores(responses: Responses, findings: Findings) -> np.ndarray:

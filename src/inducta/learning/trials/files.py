@@ -28,10 +28,11 @@ _NO_DATA = re.compile(
     r"(readme|licen[sc]e|changes$|dataset_description|.*_(events|beh)\.json$)", re.IGNORECASE
 )
 _BIDS = re.compile(r"(sub-[A-Za-z0-9]+)_(?:ses|task|run)-")
-#: A part of a name, such as "_day2" or "run-01", that says which of a person's files this is.
+#: A part of a name, such as "_day2", "_post" or "run-01", that says which of a person's files this is.
 NUMBERED = re.compile(
     r"(?:^|[\W_]|(?<=\d))(?:(?P<session>ses|sess|session|day|visit)|(?P<block>block)|run|part)"
-    r"[-_ ]?(?P<number>\d+)",
+    r"[-_ ]?(?P<number>\d+)"
+    r"|(?:^|[\W_]|(?<=\d))(?P<word>(?:pre|post)(?:test)?|baseline|follow-?up)(?![a-z])",
     re.IGNORECASE,
 )
 _COLLINS_COLUMNS = {
@@ -191,6 +192,8 @@ def _read_names(names: Sequence[str], fact: str = "source_file") -> list[tuple[s
     read = []
     for name, person, parts in zip(names, people, found, strict=True):
         facts = {role: part["number"] for part in parts for role in ("session", "block") if part[role]}
+        for part in parts:
+            facts |= {"session": part["word"]} if part["word"] else {}
         read.append((person if named else "", facts | {fact: name}))
     return read
 
@@ -206,7 +209,8 @@ def _parts(tables: Sequence[Table], origin: Origin) -> Iterator[tuple[Table, Ori
         # jsPsych may send one run in several pieces.
         people = np.cumsum([True, *(not later.min() > earlier.max() for earlier, later in pairwise(screens))])
         for table, person in zip(tables, people, strict=True):
-            yield table, replace(origin, person=f"{origin.person}-{person}") if people[-1] > 1 else origin
+            name = f"{origin.person}-{person}" if people[-1] > 1 else origin.person
+            yield table, replace(origin, person=name, facts={**origin.facts, "source_file": name})
     else:
         sheets = _read_names([table.part for table in tables], "source_sheet")
         for table, (person, facts) in zip(tables, sheets, strict=True):

@@ -67,6 +67,8 @@ def _tables(source: TrialSource, request: Request, encoding: str | None) -> Iter
     if isinstance(source, pd.DataFrame):
         named = [name for name in source.index.names if name is not None and name not in source.columns]
         frame = source.reset_index(named) if named else source
+        if source.index.nlevels > 1 and source.index.names[0] is None:  # The keys of a concat
+            frame = frame.assign(outer_index=source.index.get_level_values(0))
         yield read_table(frame), Origin("1", {"source_file": "1"})
         return
     sources = [source] if isinstance(source, str | os.PathLike) else list(source)

@@ -10,6 +10,8 @@ from inducta.learning.trials.responses import Presses, Responses
 from inducta.learning.trials.vocabulary import NOGO, SILENCE
 
 _CODES = {"-1", "-", ".", "-9", "-99", "-999", "999", "9999"}
+_CODES |= {"too slow", "tooslow", "too_slow", "too late", "too_late", "late", "omission", "no answer"}
+_CODES |= {"noresp", "nr", "n.a.", "#null!"}
 _OFTEN = 0.2
 
 
@@ -79,7 +81,7 @@ def mark_misses(
     real = presses.real | presses.outcomes_vary
     timed = presses.any((responses.rt > 0) & ~timed_out)
     never_timed = ~timed & (presses.of_person(timed) > 0)
-    coded = (presses.among(_CODES) & ~_is_signed_choice(presses, timed)) | _is_number_for_none(
+    coded = (presses.among(_CODES) & ~_is_signed_choice(presses, timed)) | _stands_for_none(
         presses, never_timed
     )
     declared, ever_right = presses.among(missing), presses.any(responses.score == 1)
@@ -122,8 +124,8 @@ def _is_signed_choice(presses: Presses, timed: np.ndarray) -> np.ndarray:
     return only_those & (timed if "rt" in responses.trials else presses.any(~np.isnan(responses.outcome)))
 
 
-def _is_number_for_none(presses: Presses, never_timed: np.ndarray) -> np.ndarray:
-    """Whether a key is a number that has no time; or a 0, 9 or 99 that always comes at the deadline."""
+def _stands_for_none(presses: Presses, never_timed: np.ndarray) -> np.ndarray:
+    """Whether a key never has a time, unlike the others; or is a 0, 9 or 99 only at the deadline."""
     responses = presses.responses
     if "rt" not in responses.trials:
         return never_timed
@@ -131,5 +133,5 @@ def _is_number_for_none(presses: Presses, never_timed: np.ndarray) -> np.ndarray
     longest = np.zeros(responses.person.max() + 1)
     np.fmax.at(longest, responses.person, responses.rt)
     at_deadline = presses.sum(responses.rt >= 0.98 * longest[responses.person]) == presses.count
-    untimed = presses.named(str.isdecimal) & never_timed & (third_key | presses.any(responses.rt <= 0))
+    untimed = never_timed & (third_key | (presses.named(str.isdecimal) & presses.any(responses.rt <= 0)))
     return untimed | (presses.among({"0", "9", "99"}) & third_key & at_deadline & (presses.count > 1))

@@ -38,7 +38,7 @@ def true_order(at: Positions, order: str | None, findings: Findings) -> np.ndarr
     rank = np.arange(len(at.person))
     moved = 0
     for rows in at.doubtful:
-        ordered = rows if order == "file" else _Sorter(at, order == "columns").person(rows)
+        ordered = rows if order == "file" else _one_order(at, rows, order == "columns")
         rank[ordered] = np.sort(rows)
         moved += bool((np.diff(ordered) < 0).any())
     if moved:
@@ -49,6 +49,19 @@ def true_order(at: Positions, order: str | None, findings: Findings) -> np.ndarr
         findings.assumed("order", text, moved)
     positions = np.lexsort((rank, _people_in_order(at)))
     return positions if (np.diff(positions) < 0).any() else None
+
+
+def _one_order(at: Positions, rows: np.ndarray, trusting: bool) -> np.ndarray:
+    """A person's rows in order, which must be the same however the dates are read."""
+    dates: list[np.ndarray | None] = [*at.dates] or [None]
+    first, *others = (_Sorter(at, date, trusting).person(rows) for date in dates)
+    if not all(np.array_equal(first, other) for other in others):
+        raise question(
+            place(at.trials, rows[0]),
+            "This participant's dates give one order if the day comes first, and another if the month "
+            f"does. Write them as 2024-03-11, or number the sessions; or, if {_KEEP}.",
+        )
+    return first
 
 
 def _people_in_order(at: Positions) -> np.ndarray:
@@ -66,14 +79,14 @@ def _people_in_order(at: Positions) -> np.ndarray:
 class _Sorter:
     """Puts one person's rows in order. `trusting` says that numbered blocks were run in that order."""
 
-    def __init__(self, at: Positions, trusting: bool) -> None:
-        self.at, self.trusting = at, trusting
+    def __init__(self, at: Positions, date: np.ndarray | None, trusting: bool) -> None:
+        self.at, self.date, self.trusting = at, date, trusting
 
     def person(self, rows: np.ndarray) -> np.ndarray:
         at = self.at
         rows = np.concatenate([self._forwards(part) for part in split(rows, at.part)])
-        if at.date is not None and not np.isnan(at.date[rows]).any():
-            rows = rows[np.argsort(at.date[rows], kind="stable")]
+        if self.date is not None and not np.isnan(self.date[rows]).any():
+            rows = rows[np.argsort(self.date[rows], kind="stable")]
         sessions = split(rows, at.session)
         if not np.isnan(at.session_number[rows]).any():
             sessions.sort(key=lambda session: at.session_number[session[0]])
@@ -88,7 +101,7 @@ class _Sorter:
     def _forwards(self, rows: np.ndarray) -> np.ndarray:
         """The rows of a file, turned round if it has the newest first."""
         at = self.at
-        for counter in (at.count, at.date, at.elapsed):
+        for counter in (at.count, self.date, at.elapsed):
             if counter is not None:
                 steps = np.diff(counter[rows])[~changes(at.session[rows], at.block[rows])[1:]]
                 falls, rises = (steps < 0).sum(), (steps > 0).sum()
@@ -110,7 +123,7 @@ class _Sorter:
         blocks, starts = split(rows, at.block), np.flatnonzero(changes(block))
         once, mixed = len(blocks) == len(starts), mixed_up(block)
         if count is None:
-            scattered = mixed and at.elapsed is not None
+            scattered = at.elapsed is not None and (mixed or _sorted_by(at.stimulus[rows]))
         else:  # Each block has each number once, yet its rows are in pieces, and not just taking turns.
             counts_on = (_steps_within(block, count) > 0).all()
             scattered = not repeats(block, count).any() and (mixed or not counts_on)
@@ -129,14 +142,27 @@ class _Sorter:
             return rows[np.argsort(count)]
         if at.elapsed is not None and (timed := self._by_onset(rows, at.elapsed[rows])) is not None:
             return timed
-        counted = rows[:0] if at.count is None else rows[~np.isnan(at.count[rows])]
-        if at.count is None or not (falls := np.diff(at.count[counted]) < 0).any():
+        if at.count is None or self._counts_stimuli(counted := rows[~np.isnan(at.count[rows])]):
             return rows
-        if self._counts_stimuli(counted):
+        if not (falls := np.diff(at.count[counted]) < 0).any():
+            self._check_ties(counted, repeats(at.count[counted]))
             return rows
         if falls.mean() > 1 / _SHORTEST_STRETCH:
             raise self._unknown(counted[falls.argmax() + 1], "trial numbers repeat, and are out of order")
         raise self._restart(rows, counted[falls.argmax() + 1], "The trial number")
+
+    def _check_ties(self, rows: np.ndarray, again: np.ndarray) -> None:
+        """Rows may share a trial number if they are few, or are further attempts at the same stimulus."""
+        at = self.at
+        attempts = "stimulus" in at.trials and not (again & changes(at.stimulus[rows])).any()
+        some_single = (~again & ~np.roll(again, -1)).any()
+        if again.sum() > max(0.1 * len(rows), 1) and not (attempts and some_single):
+            raise question(
+                place(at.trials, rows[again.argmax()]),
+                "Different trials of this participant have the same number. If two people share the id, "
+                "mend it; if the column counts something else, name the right ones with --column "
+                f"trial=NAME and --column block=NAME; or, if {_KEEP}.",
+            )
 
     def _by_onset(self, rows: np.ndarray, onset: np.ndarray) -> np.ndarray | None:
         """The rows by their times since some start, if these can be the times of successive trials."""
@@ -159,7 +185,7 @@ class _Sorter:
     def _blocks(self, blocks: list[np.ndarray], once: bool, intact: bool) -> list[np.ndarray]:
         """The blocks in order. Each stood in one piece if `once`, and in order too if `intact`."""
         at = self.at
-        for clock in (at.date, at.elapsed):
+        for clock in (self.date, at.elapsed):
             if clock is not None and len(blocks) > 1:
                 begins, ends = np.array([(clock[rows].min(), clock[rows].max()) for rows in blocks]).T
                 places = np.argsort(begins)

@@ -10,7 +10,6 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.learning.trials.codes import changes, codes_of, different, joint, repeats, split
-from inducta.learning.trials.copies import check_files
 from inducta.learning.trials.files import NUMBERED
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.labels import each
@@ -74,7 +73,7 @@ def _check_intact(trials: pd.DataFrame, names: list[str]) -> None:
 
 
 def check_nameless(at: Positions, nameless: Collection[str]) -> None:
-    """Where the file's name stands for the person, refuse a file that seems to hold several, or is a copy."""
+    """Where the file's name stands for the person, refuse a file that seems to hold several."""
     trials = at.trials
     rows = np.flatnonzero(trials["source_file"].isin(nameless))
     parts = split(rows, at.part)
@@ -95,26 +94,24 @@ def check_nameless(at: Positions, nameless: Collection[str]) -> None:
                     f"names people, give --column participant={name}; if blocks, --column block={name}; if "
                     "the file is one person's, --column participant=source_file.",
                 )
-        if (again := _second_start(at, own)) is not None:
-            raise question(
-                place(trials, again),
-                "No column names the participant, and the blocks start again here. Give --column "
-                "participant=NAME; or participant=restarts if another person begins here; or "
-                "participant=source_file if the file is one person's.",
-            )
-    if "rt" in trials and at.part.min() < at.part.max():
-        check_files(at, nameless)
 
 
-def _second_start(at: Positions, rows: np.ndarray) -> int | None:
-    """The row at which the first numbered block's first trial comes for the second time."""
-    if "block" not in at.trials or np.isnan(at.block_number[rows]).any():
-        return None
-    firsts = rows[changes(at.session[rows], at.block[rows])]
-    same = (at.session[firsts] == at.session[rows[0]]) & (at.block[firsts] == at.block[rows[0]])
-    if at.count is not None:
-        same &= at.count[firsts] == at.count[rows[0]]
-    return int(firsts[same][1]) if same.sum() > 1 and len(firsts) * 3 <= len(rows) else None
+def check_second_starts(at: Positions) -> None:
+    """Refuse numbered blocks that begin a second time in one file and session. The trials are in order."""
+    if "block" not in at.trials or not at.doubtful:
+        return
+    firsts = np.flatnonzero(changes(at.person, at.part, at.session, at.block))
+    keys = [at.person, at.part, at.session, at.block, *([] if at.count is None else [at.count])]
+    again = repeats(*(key[firsts] for key in keys)) & ~np.isnan(at.block_number[firsts])
+    if again.any():
+        row = firsts[again.argmax()]
+        block, person = at.trials[["block", "participant"]].iloc[row]
+        raise question(
+            place(at.trials, row),
+            f"Block {block} of participant {person} begins a second time. If another person begins here, "
+            "mend the ids or give --column participant=restarts; if another session, --column "
+            "session=NAME, or session=restarts; if the numbers are codes for conditions, --order file.",
+        )
 
 
 def _divides(at: Positions, rows: np.ndarray, value: np.ndarray, by_stretches: bool = True) -> bool:
@@ -160,14 +157,19 @@ def _check_shared_ids(at: Positions, vouched_for: bool, findings: Findings) -> N
         two_studies = (people_in[at.part[entries]] > 1).all()
         never_changed = person.lower() in _PLACEHOLDERS or (len(names) > 2 and (files_of > 0).sum() <= 2)
         two_folders = len({PurePath(name).parent for name in names}) > 1
-        if two_studies or ((never_changed or two_folders) and not vouched_for):
+        unusual = "block" in trials and 2 * several <= (files_of > 0).sum()
+        if two_studies or ((never_changed or two_folders or unusual) and not vouched_for):
             raise question(
                 place(trials, entries[1]),
                 f"Participant {person} is also in {names[0]}, and nothing says that they are one person. If "
                 "they are two, give --column participant=source_file+NAME, with the ids' column as NAME; "
                 "if they are one, --column session=source_file, or add a column named session.",
             )
-    findings.assumed("people", f"Participants with several files ({several:,}) had them joined.", several)
+    text = (
+        f"Participants with several files ({several:,}) had them joined, by name where no column states an "
+        "order."
+    )
+    findings.assumed("people", text, several)
 
 
 def _differing(names: list[str]) -> set[str]:

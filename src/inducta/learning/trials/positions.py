@@ -18,7 +18,7 @@ class Positions:
         Codes. The mapping stands in for the block, and a part is a file, sheet or run.
     session_number, block_number
         The place in time that the label states, or NaN.
-    count, row, date, elapsed
+    count, row, dates, elapsed
         The trial counter, the row in its file, and the clocks, where there are any.
     """
 
@@ -29,7 +29,7 @@ class Positions:
         self.block, self.block_number = _labelled(trials, "block" if "block" in trials else "mapping")
         self.count = _numbers(trials, "trial", "trial_index")
         self.row = _numbers(trials, "source_row")
-        self.date, self.elapsed = clocks(trials, timed)
+        self.dates, self.elapsed = clocks(trials, timed)
 
     @cached_property
     def stimulus(self) -> np.ndarray:
@@ -67,7 +67,7 @@ class Positions:
             ends = np.append(later, len(follows))[1:] - 1
             follows[later] &= self.count[ends] >= self.count[earlier]
 
-        for clock in (self.date, self.elapsed):
+        for clock in (*self.dates, self.elapsed):
             if clock is not None:
                 follows[1:] &= ~(clock[1:] < clock[:-1])
         return follows

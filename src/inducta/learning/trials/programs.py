@@ -93,7 +93,7 @@ def other_screens(
     for role in cells.keys() & {"correct", "outcome"} or {"correct_response"}:
         scored |= wanted & ~among(cells[role], "", "NULL", "undefined")
     if not scored.any():
-        return scored
+        return among(cells["response"], "")
     if {"sender", "ended_on"} <= table.columns.keys():  # lab.js gives a timeout no score.
         scored = _like(table.columns["sender"], scored)
     elif keys.endswith((".keys", ".RESP")):  # Only the trials' own component fills this column.

@@ -11,7 +11,7 @@ from inducta.files import PathLike
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, load_task
 from inducta.learning.trials import copies, feedback, labels, people, stimuli
-from inducta.learning.trials.blocks import label_blocks
+from inducta.learning.trials.blocks import check_not_trials, label_blocks
 from inducta.learning.trials.frames import arranged, is_trial_table
 from inducta.learning.trials.gathering import TrialSource, gather, report_roles
 from inducta.learning.trials.keeping import attach_record, attach_task, attached_task, stored_record
@@ -98,6 +98,7 @@ def read_trials(
     again = frame is not None and not request.columns and is_trial_table(frame)
     if frame is not None and again:  # Who, order and blocks are known; only the cells are read again.
         source = frame = arranged(frame)
+        request.columns = {"outcome": "outcome" if "outcome" in frame else "none"}
 
     trials = gather(source, request, encoding)
     _tidy_labels(trials, design, request)
@@ -108,7 +109,11 @@ def read_trials(
 
     record = _record(trials, request, earlier, strays, min_rt=min_rt, order=order, encoding=encoding)
     if again:
-        record = replace(record, roles=earlier.roles)
+        record = replace(
+            record,
+            roles=earlier.roles,
+            options={**record.options, "columns": earlier.options.get("columns", {})},
+        )
     record = _described(record, trials, features, outcome_range, encoding)
     index = pd.RangeIndex(len(trials)) if frame is None else frame.index[trials[POSITION]]
     trials = trials[[*_roles_in(trials.columns), *_extras(trials), *_SOURCE]].set_axis(index)
@@ -157,6 +162,7 @@ def _tidy_labels(trials: pd.DataFrame, task: Task | None, request: Request) -> N
         trials[name] = labels.typed(trials[name])
     if "stimulus" in trials:
         trials["stimulus"] = labels.stimuli(trials["stimulus"], task.stimuli if task else ())
+        stimuli.warn_of_case(trials["stimulus"], request.findings)
     if "block" in trials:
         trials["block"] = labels.stimuli(trials["block"].fillna("1"), ())
     for role in {"group", "session", "mapping", "block_status"} & set(trials):
@@ -186,6 +192,11 @@ def _arrange(trials: pd.DataFrame, order: str | None, request: Request) -> pd.Da
     people.check_namesakes(at, request.columns, findings)
     if (positions := true_order(at, order, findings)) is not None:
         at = Positions(trials.iloc[positions].reset_index(drop=True), timed)
+    copies.check_stretches(at.trials, request.nameless, request.columns)
+    if order != "file":
+        people.check_second_starts(at)
+    if "block" in trials and "block" not in request.columns:
+        check_not_trials(at, next(iter(request.roles.get("block", ["block"]))))
     trials = label_blocks(at, at.part, findings)
     _find_stimulus(trials, stimuli.unnamed_stimulus, request)
     return trials

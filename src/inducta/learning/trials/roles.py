@@ -21,7 +21,7 @@ _NAMES = {
         participant_no participant_code subject_code sub_id PROLIFIC_PID prolific_id worker_id
         jatosStudyResultId subject_nr ppt pid sub id""",
     "group": "",
-    "session": "session_number session_nr session_no session_num sess ses visit day",
+    "session": "session_number session_nr session_no session_num sess ses visit day wave timepoint",
     "block": "block_number block_nr block_no block_num block_idx block_index blk game episode",
     "mapping": "",
     "set_size": "",
@@ -56,6 +56,7 @@ _OUTCOME_WORDS = {
     **dict.fromkeys(("win", "won", "reward", "rewarded"), 1),
     **dict.fromkeys(("loss", "lose", "lost", "noreward", "unrewarded", "nowin"), 0),
 }
+_CURRENCY = str.maketrans("", "", "€$£¥")
 # PsychoPy and E-Prime name these after the component that took the response.
 _COMPANIONS = {
     ".keys": {"correct": ".corr", "rt": ".rt"},
@@ -79,6 +80,10 @@ def options_in(names: Collection[str]) -> list[str]:
 def outcome_word(text: str) -> int | None:
     """1 or 0 for feedback in words, such as "Correct!" or "no reward"."""
     return _OUTCOME_WORDS.get(fold(text))
+
+
+def without_currency(text: str) -> str:
+    return text.translate(_CURRENCY).strip()
 
 
 def check_roles(columns: Mapping[str, object]) -> dict[str, str]:
@@ -189,9 +194,7 @@ def _best(table: Table, role: str, names: list[str], taken: Collection[str]) -> 
     if role == "participant":
         return next((column for column in free if _holds_people(table, column)), None)
     if role == "session":  # In some tasks a trial is called a day.
-        free = [
-            name for name in free if fold(name) not in ("day", "visit") or _in_long_stretches(table, name)
-        ]
+        free = [name for name in free if fold(name).startswith("ses") or _in_long_stretches(table, name)]
     if role == "correct" and len(free) > 1:
         free.sort(key=lambda column: not _holds_scores(table, column))
     if role == "outcome":
@@ -242,7 +245,7 @@ def _holds_outcomes(table: Table, column: str) -> bool:
     ]
     usable = [
         outcome_word(text) is not None or parse(text, ".") is not None or parse(text, ",") is not None
-        for text in texts
+        for text in map(without_currency, texts)
     ]
     return 2 * sum(usable) >= len(usable) > 0
 

@@ -13,7 +13,14 @@ from inducta.learning.trials import programs
 from inducta.learning.trials.files import Origin
 from inducta.learning.trials.findings import Findings, question
 from inducta.learning.trials.labels import first_item
-from inducta.learning.trials.roles import ROLES, SECOND_STAGE, assign, is_option, outcome_word
+from inducta.learning.trials.roles import (
+    ROLES,
+    SECOND_STAGE,
+    assign,
+    is_option,
+    outcome_word,
+    without_currency,
+)
 from inducta.record import KEY_COLUMN
 from inducta.tables import MISSING, Table
 from inducta.tables.cells import (
@@ -207,10 +214,14 @@ def _check_filled(table: Table, cells: Mapping[str, Column], rows: np.ndarray, r
     for role in ("participant", "block", "stimulus"):
         blank = {"", " "} if role == "participant" else _BLANK - request.labels
         if role in cells and (absent := among(cells[role], *sorted(blank))).any():
+            advice = (
+                "If the word there is a label, give a --task that lists it"
+                if role == "stimulus"
+                else "It must stand on every row"
+            )
             raise table.error(
                 rows[absent][0],
-                f"The {role} is missing. Use --where to keep only the trials, or, if the word there is a "
-                "label, a --task that lists it.",
+                f"The {role} is missing. {advice}; or use --where to keep only the trials.",
             )
 
 
@@ -220,6 +231,9 @@ def _restarts(
     """Number each person's stretches. One begins at a header, or at a block and trial that have been seen."""
     people = cells["participant"].to_pylist()
     counter = cells.get("trial", others.get("trial_index"))
+    if counter is None and "block" in cells:  # Count within each stretch of a block.
+        block = cells["block"].to_pandas()
+        counter = pa.array(block.groupby((block != block.shift()).cumsum()).cumcount())
     if _joins(table) or table.part_kind == "stretch":
         numbers = [f"{table.part}.{n}".lstrip(".") for n in np.searchsorted(_joins(table), rows) + 1]
     elif counter is None:
@@ -265,6 +279,7 @@ def _outcomes(table: Table, cells: Column, rows: np.ndarray, name: str, missing:
     def number(text: str) -> str:
         if plain(text).lower() in codes or text.isspace():
             return ""
+        text = without_currency(text)
         word = outcome_word(text) if text[:1].isalpha() else None
         return text if word is None else str(word)
 

@@ -20,11 +20,9 @@ def settle(
     findings = request.findings
     timed_out = times.to_seconds(trials, "rt", request.units, findings)
     score, coded_score = feedback.given_scores(trials, request.missing)
-    if "outcome" in trials and "outcome" not in request.columns:
-        name = next(iter(request.roles["outcome"]))
-        if not feedback.check_outcome_column(trials, name, score, findings):
-            trials = trials.rename(columns={"outcome": name})
-            del request.roles["outcome"]
+    rewarded = trials["source_file"].isin(request.rewarded).to_numpy()
+    if "outcome" not in request.columns:
+        trials = _confirm_feedback(trials, score, rewarded, request)
     if "q_init" in trials:
         findings.assumed("roles", "HDDM's q_init is not used: values start at the learner's `initial`.")
     if "response_2" in request.roles and "response_2" in trials:
@@ -38,8 +36,7 @@ def settle(
     stray = mark_strays(responses, task_keys, findings)
 
     score = feedback.settle_scores(responses, findings)
-    rewarded = trials["source_file"].isin(request.rewarded).to_numpy() & ("outcome" in trials)
-    feedback.settle_feedback(responses, score, rewarded, findings)
+    feedback.settle_feedback(responses, score, rewarded & ("outcome" in trials), findings)
     trials = trials.assign(**responses.words.typed())
     if (responses.answer < 0).all():
         trials = trials.drop(columns="correct_response", errors="ignore")
@@ -55,6 +52,21 @@ def settle(
         findings.left_out("misses", f"{count:,} of {kept.sum():,} trials were missed (no response).", count)
     strays = pd.DataFrame({"participant": trials["participant"][stray & kept], "strays": 1})
     return trials if kept.all() else trials[kept], strays
+
+
+def _confirm_feedback(
+    trials: pd.DataFrame, score: np.ndarray, rewarded: np.ndarray, request: Request
+) -> pd.DataFrame:
+    """See that the column that was found by its name, or else the score, is what people were shown."""
+    if "outcome" not in trials:
+        feedback.check_no_other_feedback(trials, score)
+        return trials
+    name = next(iter(request.roles["outcome"]))
+    if feedback.check_outcome_column(trials, name, score, request.findings):
+        feedback.check_everyone_has_outcomes(trials, name, score, rewarded)
+        return trials
+    del request.roles["outcome"]
+    return trials.rename(columns={"outcome": name})
 
 
 def _settle_second_stage(trials: pd.DataFrame, request: Request) -> None:

@@ -10,7 +10,7 @@ from inducta.errors import InputError, listing
 from inducta.files import PathLike
 from inducta.learning.trials import labels
 from inducta.learning.trials.codes import changes, codes_of, different, joint, total
-from inducta.learning.trials.findings import question
+from inducta.learning.trials.findings import Findings, question
 from inducta.learning.trials.programs import logs_screens
 from inducta.learning.trials.roles import ROLES, options_in
 from inducta.learning.trials.rows import FEATURE
@@ -147,6 +147,18 @@ def _commonest_share(group: np.ndarray, response: np.ndarray) -> float:
     return pd.Series(total(joint(group, response), np.ones(len(group)))).groupby(group).max().sum() / len(
         group
     )
+
+
+def warn_of_case(stimuli: pd.Series, findings: Findings) -> None:
+    """Say so if two stimuli differ only in letter case, which single letters may do by design."""
+    spellings: dict[str, str] = {}
+    for name in stimuli.unique().tolist() if stimuli.dtype == "str" else ():
+        if len(name) > 1 and (other := spellings.setdefault(name.casefold(), name)) != name:
+            findings.warning(
+                "stimuli",
+                f"{other!r} and {name!r} were taken as two stimuli. A --task that lists one makes them one.",
+            )
+            return
 
 
 def joined_features(trials: pd.DataFrame) -> pd.DataFrame | None:
