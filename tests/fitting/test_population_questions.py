@@ -33,15 +33,15 @@ def regression(formula, table):
 
 
 def test_pairing_finds_a_small_change_in_people_who_differ_much():
-    few = readings(TRAITS[:1], 0.1, drug="third")
+    few = readings(np.sin(np.arange(15.0))[:, None], 0.1, drug="third")
     fit = inducta.fit(GAUGE, pd.concat([VISITS, few]), "hierarchical", by="drug", jobs=1)
     assert dict(fit.posterior()["a"].sizes) == {"chain": 4, "draw": 250, "drug": 3, "participant": 16}
-    assert len(fit.reliability) == 1  # One person says nothing of a correlation.
+    assert (fit.reliability["lower"] < 0.5).tolist() == [False, True, True]
     contrast, reliability = fit.contrasts.iloc[0], fit.reliability.iloc[0]
     assert (contrast["a"], contrast["b"]) == ("off", "on")
     assert contrast["lower"] < (ndtr(TRAITS) - ndtr(TRAITS + 0.25)).mean() < contrast["upper"] < -0.03
     assert reliability["lower"] > 0.9
-    assert fit.table["a"].to_numpy()[:-1] == pytest.approx(ndtr(VISITS["reading"]), abs=0.07)
+    assert fit.table["a"].to_numpy()[:32] == pytest.approx(ndtr(VISITS["reading"]), abs=0.07)
 
 
 def test_effects_are_written_with_what_arviz_needs_and_strangers_are_named(tmp_path):

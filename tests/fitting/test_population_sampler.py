@@ -101,7 +101,7 @@ def test_each_kind_of_move_keeps_the_prior_where_data_say_nothing(together):
 
 
 def test_a_run_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(moves, "move_weights", lambda population, state, random: state)
+    monkeypatch.setattr(moves, "move_weights", lambda population, state, *others: state)
     monkeypatch.setattr(moves, "move_together", lambda population, score, state, *others: state)
     with pytest.warns(ConvergenceWarning, match="did not converge in 1,000 sweeps.*results for a"):
         fit = inducta.fit(GAUGE, readings([[0.0], [1.0], [0.5]], 0.3), "hierarchical", sweeps=1000, jobs=1)

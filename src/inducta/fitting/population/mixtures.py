@@ -19,8 +19,6 @@ EM_STEPS = 12
 DOUBT = 0.1  # for each of a component's unknowns, the points' overall shape counts as this many points
 SHRINK = 0.9  # a t distribution's variance exceeds its scale
 
-Parts = tuple[np.ndarray, np.ndarray]  # what `Mixtures.parts` gives
-
 
 @dataclass(frozen=True)
 class Mixtures:
@@ -59,7 +57,7 @@ class Mixtures:
         ]
         return [array.astype(np.float32, order="C") for array in arrays]
 
-    def parts(self, points: np.ndarray) -> Parts:
+    def parts(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Squared distances from the centres, and log shares of the density: (components, people, points)."""
         inverses, shifts, heights = self._prepared[:3]
         people, count, size = points.shape
@@ -83,15 +81,13 @@ class Mixtures:
         width = np.sqrt(FREEDOM / random.chisquare(FREEDOM, which.shape), dtype=np.float32)
         return centres + width[..., None] * noise
 
-    def nearby(
-        self, points: np.ndarray, parts: Parts, steps: np.ndarray, random: np.random.Generator
-    ) -> np.ndarray:
+    def nearby(self, points: np.ndarray, steps: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """A move from each point that leaves the mixture as it is, and is longest if its step is 1.
 
         A t distribution is a normal one of random width. So draw the component and the width that the point
         came from, and take an autoregressive step within that normal distribution.
         """
-        distances, logs = parts
+        distances, logs = self.parts(points)
         which = choose(logs, random)
         distance = np.take_along_axis(distances, which[None], axis=0)[0]
         width = np.sqrt((FREEDOM + distance) / random.chisquare(FREEDOM + points.shape[-1], which.shape))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammainc, gammaincinv, ndtr
 
-from inducta.fitting.population.mixtures import Mixtures, choose, total
+from inducta.fitting.population.mixtures import Mixtures, choose
 from inducta.fitting.population.model import (
     Group,
     Population,
@@ -25,7 +25,6 @@ from inducta.fitting.population.scaling import Frame, Scaling
 from inducta.fitting.space import probit
 
 CHAINS = 4
-RELAX = 0.8  # how far to the other side of its mean the group is drawn
 LINES = np.array([[1, 2], [-1, 1], [-2, -1]])  # the other two of three evenly spaced points
 
 
@@ -72,21 +71,23 @@ def move_people(
     state: State,
     scaling: Scaling,
     mixtures: Mixtures,
-    steps: np.ndarray,
+    steps: np.ndarray | None,
     random: np.random.Generator,
 ) -> tuple[State, np.ndarray]:
-    """Offer everyone a point near their own, and then a fresh one; also say who took each.
+    """Offer everyone a point near their own and then a fresh one, or two fresh ones if there are no `steps`.
 
     Both proposals leave the person's mixture unchanged, so either is judged by posterior over mixture.
     """
     frame = scaling.frame(population, state.group)
     held = frame.standard(state.coefficients).swapaxes(0, 1).astype(np.float32, order="C")
-    parts = mixtures.parts(held)
-    varied = np.minimum(steps[:, None] * random.uniform(0.5, 1.5, held.shape[:2]), 1)
-    offered = np.hstack([mixtures.nearby(held, parts, varied, random), mixtures.fresh(CHAINS, random)])
-    offers = frame.coefficients(offered.swapaxes(0, 1).reshape(2, *state.coefficients.shape))
+    if steps is None:
+        offered = mixtures.fresh(2 * CHAINS, random)
+    else:
+        varied = np.minimum(steps[:, None] * random.uniform(0.5, 1.5, held.shape[:2]), 1)
+        offered = np.hstack([mixtures.nearby(held, varied, random), mixtures.fresh(CHAINS, random)])
+    offers = frame.coefficients(offered.swapaxes(0, 1).reshape(-1, *state.coefficients.shape))
     white = population.whitened(state.group, np.concatenate([state.coefficients[None], offers]))
-    proposed = np.hstack([total(parts[1]), mixtures.log_density(offered)]).T.reshape(3, CHAINS, -1)
+    proposed = mixtures.log_density(np.hstack([held, offered])).T.reshape(-1, *state.scores.shape)
     return _offer_in_turn(score, state, offers, -squared_length(white) / 2 - proposed, random)
 
 
@@ -111,12 +112,12 @@ def redraw_one_coefficient(
     return _offer_in_turn(score, state, offers, np.log(chosen), random)[0]
 
 
-def _overrelaxed(normal: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _overrelaxed(normal: np.ndarray, swing: float, random: np.random.Generator) -> np.ndarray:
     """Standard normal numbers on the far side of zero from these, which keeps a chain going (Adler 1981)."""
-    return np.sqrt(1 - RELAX**2) * random.standard_normal(normal.shape) - RELAX * normal
+    return np.sqrt(1 - swing**2) * random.standard_normal(normal.shape) - swing * normal
 
 
-def move_weights(population: Population, state: State, random: np.random.Generator) -> State:
+def move_weights(population: Population, state: State, swing: float, random: np.random.Generator) -> State:
     """Draw the weights given the people, as in a linear regression."""
     group, loadings = state.group, population.loadings
     to_coefficients, to_weights = population.link_coefficient, population.link_weight
@@ -128,11 +129,11 @@ def move_weights(population: Population, state: State, random: np.random.Generat
     root = np.linalg.cholesky(information)
     inverse = np.linalg.inv(root)
     centre = inverse @ pulls[..., None]
-    weights = inverse.mT @ (centre + _overrelaxed(root.mT @ group.weights[..., None] - centre, random))
+    weights = inverse.mT @ (centre + _overrelaxed(root.mT @ group.weights[..., None] - centre, swing, random))
     return state._replace(group=Group(weights[..., 0], group.spread))
 
 
-def move_spread(population: Population, state: State, random: np.random.Generator) -> State:
+def move_spread(population: Population, state: State, swing: float, random: np.random.Generator) -> State:
     """Draw each block of the covariance given the people.
 
     With a random diagonal scale, the prior is an inverse Wishart times the priors of the log standard
@@ -147,7 +148,7 @@ def move_spread(population: Population, state: State, random: np.random.Generato
     bartlett = spread.inverse @ root
     shape = (population.freedom + population.people + 1 - lower.sum(axis=0)) / 2
     normal = np.where(identity, probit(gammainc(shape, diagonal(bartlett) ** 2 / 2))[..., None], bartlett)
-    normal = _overrelaxed(normal, random) * lower
+    normal = _overrelaxed(normal, swing, random) * lower
     chi = np.sqrt(2 * gammaincinv(shape, ndtr(diagonal(normal))))
     offer = Spread(root @ np.linalg.inv(np.where(identity, chi[..., None], normal)) * lower)
     log_ratio = (population.log_sd_prior(offer) - population.log_sd_prior(spread)) @ same_block

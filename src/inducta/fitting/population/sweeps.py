@@ -14,7 +14,7 @@ import numpy as np
 from inducta.fitting.population import moves
 from inducta.fitting.population.mixtures import Mixtures
 from inducta.fitting.population.model import Population, Score
-from inducta.fitting.population.moves import CHAINS, State
+from inducta.fitting.population.moves import State
 from inducta.fitting.population.scaling import Scaling
 from inducta.fitting.problem import Result
 from inducta.parallel import workers
@@ -32,8 +32,10 @@ class Tuning:
         The size of each person's nearby step, up to 1.
     strides, rates
         Directions in which the flattened group carries the people, and how often each is taken in a sweep.
-    redraws
-        How often one coefficient is redrawn in a sweep.
+    swing
+        How far to the other side of its mean, given the people, the group is drawn: from 0 to 1.
+    nearby_every, redraw_every
+        The sweeps from one nearby offer to the next, and from one redrawn coefficient to the next.
     """
 
     scaling: Scaling
@@ -41,7 +43,9 @@ class Tuning:
     steps: np.ndarray
     strides: np.ndarray
     rates: np.ndarray
-    redraws: float
+    swing: float = 0.8
+    nearby_every: int = 1
+    redraw_every: int = 1
 
 
 @dataclass(frozen=True)
@@ -67,20 +71,22 @@ class Stretch:
             `taken`. The covariance of the group's `jumps` when it carries no one.
         """
         population, state, tuning, random = self.population, self.state, self.tuning, self.random
-        groups, coefficients, jumps = [], [], []
-        taken = np.zeros((2, CHAINS, population.people))
+        groups, coefficients, jumps, taken = [], [], [], []
         with _on_cores(population, state, self.jobs) as score, np.errstate(invalid="ignore"):
-            for number in range(1, self.count * self.spacing + 1):
+            for number in range(self.count * self.spacing):
                 for stride in tuning.strides[random.random(len(tuning.rates)) < tuning.rates]:
                     state = moves.move_together(population, score, state, tuning.scaling, stride, random)
-                if random.random() < tuning.redraws:
+                if number % tuning.redraw_every == 0:
                     state = moves.redraw_one_coefficient(population, score, state, random)
+                steps = None if number % tuning.nearby_every else tuning.steps
                 moved, took = moves.move_people(
-                    population, score, state, tuning.scaling, tuning.mixtures, tuning.steps, random
+                    population, score, state, tuning.scaling, tuning.mixtures, steps, random
                 )
-                state = moves.move_spread(population, moves.move_weights(population, moved, random), random)
-                taken += took
-                if number % self.spacing == 0:
+                state = moves.move_weights(population, moved, tuning.swing, random)
+                state = moves.move_spread(population, state, tuning.swing, random)
+                if steps is not None:
+                    taken.append(took)
+                if (number + 1) % self.spacing == 0:
                     groups.append(population.flatten(state.group))
                     coefficients.append(state.coefficients.astype(np.float32))
                     jumps.append(groups[-1] - population.flatten(moved.group))
@@ -90,7 +96,7 @@ class Stretch:
             "coefficients": np.array(coefficients),
             "last": state.coefficients,
             "scores": state.scores,
-            "taken": taken.mean(axis=1) / (self.count * self.spacing),
+            "taken": np.mean(taken, axis=(0, 2)),
             "jumps": jumped.T @ jumped / len(jumped),
         }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import eigh
@@ -24,7 +25,9 @@ VISITED = 200  # draws that the proposals are fitted to
 PEOPLE_AT_ONCE = 16  # in a survey
 STRIDE = 2.0  # in standard deviations of the group, given the standard coefficients
 MOST_DIRECTIONS = 40
-REDRAWS = 0.08  # in a sweep, once a survey has found what the mixtures missed
+WIDEST_SWING = 0.92
+SELDOM = 6  # sweeps between moves that, after a survey, only have to free the odd chain that is stuck
+GOOD_FRESH = 0.25  # the share of fresh offers taken, above which they do more than nearby ones
 LEAST_RATE, MOST_RATE = 0.02, 3.0  # of moving together, in a sweep
 
 
@@ -35,7 +38,7 @@ def first_tuning(population: Population, state: State) -> Tuning:
     expected = population.expected(state.group.weights.mean(axis=0))
     scaling = Scaling(3 * precision, (4 * state.coefficients.mean(axis=0) - expected) @ precision)
     mixtures = Mixtures.single(np.zeros((people, size)), population.identity)
-    return Tuning(scaling, mixtures, np.full(people, 0.7 / np.sqrt(size)), np.empty(0), np.empty(0), 1.0)
+    return Tuning(scaling, mixtures, np.full(people, 0.7 / np.sqrt(size)), np.empty(0), np.empty(0))
 
 
 def retune(
@@ -75,9 +78,16 @@ def retune(
     steps = np.minimum(old.steps * ndtri(ACCEPTANCE / 2) / ndtri(np.clip(near, 0.001, 0.8) / 2), 1)
     strides, slowness = _slow_directions(flat, stretch["jumps"])
     rooms = np.array([_room(population, state, scaling, stride) for stride in strides])
-    rates = _rates(np.median(renewed) / (2 * slowness), rooms)
+    speeds = np.median(renewed) / (2 * slowness)
+    # A wide swing hastens slow directions, but keeps the quick ones at one distance from their mean.
+    swing = float(np.clip(1 - speeds.min() / 2, 0, WIDEST_SWING))
     strides = STRIDE * np.sqrt(rooms)[:, None] * strides
-    return Tuning(scaling, Mixtures.joined(found, axis=0), steps, strides, rates, REDRAWS if runner else 1.0)
+    tuning = Tuning(scaling, Mixtures.joined(found, axis=0), steps, strides, _rates(speeds, rooms), swing)
+    if not runner:
+        return tuning
+    return replace(
+        tuning, nearby_every=SELDOM if np.median(fresh) > GOOD_FRESH else 1, redraw_every=2 * SELDOM
+    )
 
 
 def _surveys(
