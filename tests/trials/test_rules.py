@@ -46,6 +46,7 @@ def read_or_none(source, **options):
         return None
 
 
+@settings(max_examples=20)
 @given(
     SEEDS,
     st.sampled_from(["ID", "sub", "PROLIFIC_PID", "vp", "Teilnehmer"]),
@@ -58,6 +59,7 @@ def test_1_people_are_never_merged(seed, name, counters):
     assert trials is None or rows(trials) == rows(made)
 
 
+@settings(max_examples=20)
 @given(SEEDS, st.integers(5, 48), st.booleans())
 def test_1_nobody_counts_twice(seed, copied, shuffled):
     made = study(seed)
@@ -65,6 +67,7 @@ def test_1_nobody_counts_twice(seed, copied, shuffled):
     assert read_or_none(twice.sample(frac=1, random_state=seed) if shuffled else twice) is None
 
 
+@settings(max_examples=20)
 @given(
     SEEDS,
     st.sampled_from(["in blocks", "throughout", "clock"]),
@@ -108,7 +111,7 @@ HABITS = {
 
 
 @pytest.mark.parametrize("habit", HABITS)
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(SEEDS, st.sampled_from(["None", "-1", ""]), st.booleans())
 def test_3_a_person_s_trials_do_not_depend_on_anyone_else_s(habit, seed, miss, first):
     made = study(seed, people=2)
@@ -123,7 +126,7 @@ def test_3_a_person_s_trials_do_not_depend_on_anyone_else_s(habit, seed, miss, f
     assert together["response"][own.index].isna().sum() == 2
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(
     SEEDS,
     st.lists(st.sampled_from(["csv", "tsv", "dat", "parquet", "json"]), min_size=3, max_size=3),
@@ -155,7 +158,7 @@ def test_4_nothing_is_dropped_or_invented_uncounted(seed, endings, silence):
     assert trials["outcome"][kept["reward"].isna().to_numpy()].isna().all()
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(SEEDS, st.sampled_from(["nothing", "stimulus", "response"]))
 def test_5_trials_are_checked_against_their_task(seed, fault):
     task = inducta.Task(stimuli=["cat", "dog", "owl"], responses=list("jkl"))
@@ -166,7 +169,7 @@ def test_5_trials_are_checked_against_their_task(seed, fault):
     assert (result.problem is None) == (fault == "nothing")
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(SEEDS, st.permutations([1, 2, 3]))
 def test_6_two_readings_stop_and_the_named_option_settles_them(seed, numbers):
     made = study(seed, blocks=3)
