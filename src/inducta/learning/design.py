@@ -108,6 +108,7 @@ def _suited(task: Task, layout: Layout, outcomes: Outcomes | None, features: dic
         task.environment,
         outcome_range=outcomes and (outcomes.low, outcomes.high),
         graded=bool(outcomes and outcomes.graded),
+        scale=None,
         states=states,
     )
     return replace(task, environment=environment, features={**task.features, **features})

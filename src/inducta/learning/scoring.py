@@ -149,7 +149,7 @@ class TrialScorer(Scorer):
                 raise
             return None
         adaptive = (self.task.environment.settings or {"reverse_after": True}).get("reverse_after")
-        return None if has_own and (twins.schedule.estimated or adaptive) else twins
+        return None if has_own and (twins.schedule.errors is not None or adaptive) else twins
 
     @property
     def replay(self) -> str:  # type: ignore[override]

@@ -53,7 +53,7 @@ def with_outcome_range(task: Task, outcome_range: tuple[float, float] | None) ->
     """The task, with its outcomes scaled for learners as those of a fit were."""
     if not outcome_range or not task.outcomes or tuple(outcome_range) == task.outcomes[:2]:
         return task
-    return replace(task, environment=replace(task.environment, outcome_range=outcome_range, graded=True))
+    return replace(task, environment=replace(task.environment, scale=(outcome_range[0], outcome_range[1])))
 
 
 def simulate_each(
@@ -101,6 +101,7 @@ def simulate_each(
             people = groups[first:stop], values[first:stop]
             done = machine.play(environment, world, blank, plan, *people, rng, room, log)
             pieces.append(batch_of(task, log, done))
+            _check_outcomes(task, pieces[-1])
             first += done
         return pieces
 
@@ -112,6 +113,19 @@ def simulate_each(
         rows += sum(int(piece.lengths.sum()) for piece in pieces)
         _check_rows(rows * len(values) // people)
     return attach_task(trial_table(task, groups, batches, jobs), task)
+
+
+def _check_outcomes(task: Task, batch: Batch) -> None:
+    environment = task.environment
+    if environment.outcome_range is None:
+        return
+    low, high = environment.outcome_range
+    for name in ("outcome", "forgone"):
+        if len(strange := batch.columns[name][(batch.columns[name] < low) | (batch.columns[name] > high)]):
+            raise InputError(
+                f"The environment {environment.name!r} paid {strange[0]:g}, which is outside its outcome_range "
+                f"of {low:g} to {high:g}."
+            )
 
 
 def _check_rows(rows: int) -> None:

@@ -58,6 +58,8 @@ class Environment:
     outcome_range, graded
         The lowest and highest outcome, and whether there are any between. With no range, the feedback is
         just whether the response was right.
+    scale
+        The outcomes that learners see as 0 and 1, if not those of `outcome_range`.
     offers
         How many options each trial has, if they change.
     columns
@@ -83,6 +85,7 @@ class Environment:
     states: Sequence[str] = ()
     outcome_range: tuple[float, float] | None = (0, 1)
     graded: bool = False
+    scale: tuple[float, float] | None = None
     offers: int = 0
     columns: Mapping[str, type] = field(default_factory=dict, hash=False)
     shows_means: bool = False
@@ -108,6 +111,8 @@ class Environment:
 
     @property
     def outcomes(self) -> Outcomes | None:
+        if self.scale:
+            return Outcomes(*self.scale, graded=True)
         return Outcomes(*self.outcome_range, self.graded) if self.outcome_range else None
 
     def world(self, task: Task) -> dict[str, np.ndarray]:

@@ -37,7 +37,7 @@ class Payoffs(NamedTuple):
     pair: np.ndarray  # [row, (worse, better)], if there are just two outcomes
     residuals: np.ndarray  # or else what is added to a mean
     pools: np.ndarray  # [person, response, (first, count)]: the run of `residuals` to draw from
-    extremes: np.ndarray  # [(lowest, highest)]
+    limits: np.ndarray  # the lowest and highest outcome, and 1 if all are whole numbers
     transitions: np.ndarray  # [person, response, state]
 
 
@@ -105,7 +105,7 @@ def _paid(world: Any, block: Any, trial: Any, response: int, rng: np.random.Gene
         return better if worse + rng.random() * (better - worse) < mean else worse
     pool = world.pools[world.blocks[block.row, PERSON], response]
     outcome = mean + world.residuals[pool[0] + pick(rng, pool[1])]
-    return min(max(outcome, world.extremes[0]), world.extremes[1])
+    return min(max(np.rint(outcome) if world.limits[2] else outcome, world.limits[0]), world.limits[1])
 
 
 def _answer(world: Any, block: Any, trial: Any, rng: np.random.Generator) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from inducta.learning.encoding import BEGIN, END, Encoded
 from inducta.learning.engine.calls import columns_of
 from inducta.learning.engine.machine import Machine
 from inducta.learning.replay.environment import REPEATS, TO_CRITERION
+from inducta.learning.replay.history import History
 from inducta.learning.replay.playing import play_scripts
 from inducta.learning.replay.procedure import script_for
 from inducta.learning.replay.schedule import schedule_for
@@ -32,7 +34,7 @@ class Twins:
         self, table: pd.DataFrame, data: Encoded, machines: Sequence[Machine], of_person: np.ndarray
     ) -> None:
         self.table, self.machines, self.of_person = table, machines, of_person
-        self.schedule = schedule_for(data, table, [machine.task for machine in machines], of_person)
+        self.schedule = schedule_for(History(data, table, [machine.task for machine in machines], of_person))
         self.data = self.schedule.data
         second_stage = ("state", "response_2") if machines[0].task.states else ()
         self._answered = ("response", "outcome", "forgone", "correct", *second_stage)
@@ -52,37 +54,43 @@ class Twins:
         block = np.concatenate([each.blocks for each in played])
         order = np.argsort(block, kind="stable")
         trials = np.concatenate([each.trials for each in played]).take(order)
-        twins = self._design.take(trials["origin"]).reset_index(drop=True)
-        of_row = self.of_person[self.data.person[trials["origin"]]]
+        twins = self._design.take(trials["origin"]).reset_index(drop=True).assign(**self._answers(trials))
+        if self.script.blocks[:, [TO_CRITERION, REPEATS]].any():
+            status = pd.Series(twins.get("block_status", "complete"), twins.index).astype("str")
+            status[self.script.blocks[block[order], TO_CRITERION] > 0] = "complete"
+            status[np.concatenate([each.capped for each in played])[order] > 0] = "capped"
+            twins = twins.assign(trial=trials["place"].astype(np.int64) + 1, block_status=status)
+        usual = [name for name in self.table if name in twins]
+        return twins[[*usual, *twins.columns.difference(usual)]]
 
-        def labelled(field: str, kind: str, like: str) -> pd.Series:
-            return _labelled(
-                trials[field], [getattr(m.task, kind) for m in self.machines], of_row, self.table[like]
-            )
-
-        twins["response"] = labelled("response", "responses", "response")
+    def _answers(self, trials: np.ndarray) -> dict[str, Any]:
+        """The columns that say how the twins answered, and what came of it."""
+        person = self.data.person[trials["origin"]]
+        responses = [machine.task.responses for machine in self.machines]
+        columns: dict[str, Any] = {name: trials[name] for name in ("outcome", "forgone") if name in self.table}
+        for name in ("response", "correct_response"):
+            if (trials[name] >= 0).any():
+                columns[name] = _labelled(trials[name], responses, self.of_person[person], self.table["response"])
         if self.machines[0].task.states:
-            twins["state"] = labelled("state", "states", "state")
-            twins["response_2"] = labelled("response_2", "responses", "response_2")
-        for name in {"outcome", "forgone"} & set(self.table):
-            twins[name] = trials[name]
-        if (trials["correct_response"] >= 0).any():
-            twins["correct_response"] = labelled("correct_response", "responses", "response")
+            columns["state"] = self._as_people_had_it(trials, person, ["state"])
+            columns["response_2"] = self._as_people_had_it(trials, person, ["state", "response_2"])
         score = trials["correct" if "outcome" in self.table else "outcome"]
         if not np.isnan(score).all():
-            twins["correct"] = pd.arrays.IntegerArray(np.nan_to_num(score).astype(np.int64), np.isnan(score))
-        if self.script.blocks[:, [TO_CRITERION, REPEATS]].any():
-            twins["trial"] = trials["place"].astype(np.int64) + 1
-            capped = np.concatenate([each.capped for each in played])[order]
-            twins["block_status"] = pd.Series(twins.get("block_status", "complete"), twins.index).astype(
-                "str"
-            )
-            ran_its_course = self.script.blocks[block[order], TO_CRITERION] > 0
-            twins.loc[ran_its_course, "block_status"] = "complete"
-            twins.loc[capped > 0, "block_status"] = "capped"
-        return twins[
-            [*(name for name in self.table if name in twins), *twins.columns.difference(self.table.columns)]
-        ]
+            columns["correct"] = pd.arrays.IntegerArray(np.nan_to_num(score).astype(np.int64), np.isnan(score))
+        return columns
+
+    def _as_people_had_it(self, trials: np.ndarray, person: np.ndarray, fields: list[str]) -> pd.Series:
+        """The last field's label, from a row that is alike in these fields: the person's own, or another's."""
+        width, examples = max(len(self.machines[0].task.situations), len(self.machines[0].task.responses)), []
+        for own, owner in ((self.data.trials, self.data.person), (trials, person)):
+            kind = np.ravel_multi_index([np.maximum(own[field], 0) for field in fields], [width] * len(fields))
+            examples.append((owner, kind, own["state"] >= 0))
+        (owner, kind, reached), (twin, twins_kind, twin_reached) = examples
+        rows = np.full((owner[-1] + 1, width ** len(fields)), NONE)
+        anyones = np.full(rows.shape[1], NONE)
+        anyones[kind[reached]] = rows[owner[reached], kind[reached]] = np.flatnonzero(reached)
+        found = np.where(rows >= 0, rows, anyones)[twin, twins_kind]
+        return pd.Series(self.table[fields[-1]].convert_dtypes().array.take(np.where(twin_reached, found, NONE), allow_fill=True))
 
     @cached_property
     def _cap(self) -> int:
