@@ -143,7 +143,7 @@ def test_features_reach_a_learner_through_its_task():
 def test_bids_events(tmp_path):
     trials = pd.DataFrame({"participant": "p_1", "response": [1, None, 1, 2], "outcome": [1, None, 0, 1]})
     trials = trials.assign(
-        block=[1, 1, 1, 2], onset=[2.0, 8, 14, 1], feedback_onset=[4.0, 10, 16, 3], rt=[0.5, None, 0.7, 0.6]
+        block=[1, 1, 1, 2], onset=[2.0, 8, 14, 3], feedback_onset=[4.0, 10, 16, 5], rt=[0.5, None, 0.7, 0.6]
     )
     inducta.predict("q-learning", trials, bids=tmp_path / "out", **VALUES)
     first, second = sorted(tmp_path.glob("out/sub-p1/func/*_events.tsv"))

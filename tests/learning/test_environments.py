@@ -97,6 +97,7 @@ def test_a_task_is_stored_whole(name):
         ('kind = "bandit"\nchances = [70, 30]', "from 0 to 1"),
         ('kind = "bandit"\nchances = [0.5, 0.2, 0.1]\nforgone = true', "just 2"),
         ('kind = "bandit"\nmeans = [5, 9]\ndrift = 1', "need bounds"),
+        ('kind = "go-no-go"\nlose = [-1, -10]', "the worse and then the better"),
         ('kind = "two-step"\ncommon = "often"', "common"),
     ],
 )

@@ -22,6 +22,11 @@ def people(chances, trials=200, count=20):
     return pd.DataFrame(table | {"response": response + 1, "outcome": won * 1.0}), chances
 
 
+def bare(trials, *columns):
+    """These columns, without the task that a simulated table remembers."""
+    return pd.DataFrame(trials[["participant", "response", *columns]].to_dict("list"))
+
+
 def twins_of(trials, **values):
     twins = inducta.simulate("q-learning", design=trials, **{"beta": 0} | values)
     return twins, " ".join(twins.attrs["notes"])
@@ -47,7 +52,7 @@ REVERSING = np.repeat([[0.9, 0.1], [0.1, 0.9]] * 2, 50, axis=0)
             0.03,
             "own run of right responses",
         ),
-        (lambda chances: {}, 0.15, "round that trial"),
+        (lambda chances: {}, 0.06, "the good one at a time"),
     ],
 )
 def test_a_reversing_schedule_is_replayed(told, tolerance, source):
@@ -58,6 +63,52 @@ def test_a_reversing_schedule_is_replayed(told, tolerance, source):
         [0.9, 0.1], abs=tolerance
     )
     assert source in said
+
+
+def test_a_hidden_reversal_is_found_though_people_avoid_the_bad_option():
+    trials = inducta.simulate("dual-rate", 8, task="reversal", alpha_neg=0.4, beta=6)
+    twins, _ = twins_of(bare(trials, "outcome"), alpha=0.4, beta=6)
+    good = (twins.response.to_numpy() == trials.correct_response).to_numpy()
+    assert good.mean() == pytest.approx(trials.correct.mean(), abs=0.08)
+    assert twins.outcome[~good].mean() < 0.35
+
+
+def test_drifting_points_are_followed():
+    rng, trials = np.random.default_rng(0), people([0.5] * 3, 200, 4)[0]
+    means = 50 + 30 * np.sin(trials.trial.to_numpy()[:, None] / [20, 30, 45] + [0, 2, 4])
+    paid = means[trials.index, trials.response - 1] + rng.normal(0, 3, len(trials))
+    twins, said = twins_of(trials.assign(outcome=paid.round()))
+    assert (twins.outcome - means[twins.index, twins.response.to_numpy(int) - 1]).std() < 6
+    assert (twins.outcome % 1 == 0).all()
+    assert "drift" in said
+
+
+def test_easy_and_hard_pairs_stay_so():
+    rng, chances = np.random.default_rng(0), np.array([0.9, 0.1, 0.6, 0.4])
+    first = 2 * rng.integers(2, size=3000)
+    chosen = first + rng.integers(2, size=3000)
+    trials = pd.DataFrame({"participant": np.arange(3000) // 300, "option_1": first, "option_2": first + 1})
+    trials = trials.assign(
+        response=chosen, correct_response=first, outcome=1.0 * (rng.random(3000) < chances[chosen])
+    )
+    assert twins_of(trials)[0].groupby("response").outcome.mean().tolist() == pytest.approx(chances, abs=0.06)
+
+
+def test_chances_serve_where_wins_differ_in_size():
+    trials, _ = people([0.8, 0.2])
+    trials = trials.assign(outcome=trials.outcome * (10 + trials.trial % 50), p_1=0.8, p_2=0.2)
+    twins, _ = twins_of(trials)
+    assert (twins.outcome > 0).groupby(twins.response).mean().tolist() == pytest.approx([0.8, 0.2], abs=0.04)
+    assert set(twins.outcome) <= set(trials.outcome)
+
+
+def test_twins_of_two_stages_use_their_people_s_labels():
+    trials = bare(inducta.simulate("two-step", 3), "state", "response_2", "outcome")
+    aliens = (2 * trials.state + trials.response_2).map({3: "ann", 4: "bob", 5: "cat", 6: "dan"})
+    trials = trials.assign(state=trials.state.map({1: "red", 2: "blue"}), response_2=aliens)
+    twins = inducta.simulate("two-step", design=trials)
+    assert set(twins.state + twins.response_2) == {"redann", "redbob", "bluecat", "bluedan"}
+    assert ((twins.response == 1) == (twins.state == "red")).mean() == pytest.approx(0.7, abs=0.06)
 
 
 def test_forgone_outcomes_give_the_very_schedule():
@@ -111,9 +162,7 @@ def test_twins_see_a_stimulus_again_after_their_own_errors():
 
 def test_recovery_in_a_bandit_uses_its_schedule():
     task = replace(inducta.load_task("bandit"), groups={"1": [Block(trials=100)] * 4})
-    trials = inducta.simulate("dual-rate", 30, task=task, beta=3).filter(
-        ["participant", "block", "response", "outcome"]
-    )
+    trials = bare(inducta.simulate("dual-rate", 30, task=task, beta=3), "block", "outcome")
     like = pd.DataFrame({"alpha": np.linspace(0.05, 0.9, 30), "beta": 5})
     recovery = inducta.recover("q-learning", trials, like=like, starts=2, jobs=1)
     assert recovery.parameters.set_index("parameter").r["alpha"] > 0.8

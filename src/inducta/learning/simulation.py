@@ -123,8 +123,8 @@ def _check_outcomes(task: Task, batch: Batch) -> None:
     for name in ("outcome", "forgone"):
         if len(strange := batch.columns[name][(batch.columns[name] < low) | (batch.columns[name] > high)]):
             raise InputError(
-                f"The environment {environment.name!r} paid {strange[0]:g}, which is outside its outcome_range "
-                f"of {low:g} to {high:g}."
+                f"The environment {environment.name!r} paid {strange[0]:g}, which is outside its "
+                f"outcome_range of {low:g} to {high:g}."
             )
 
 

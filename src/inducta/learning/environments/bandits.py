@@ -59,23 +59,20 @@ def bandit(
     """
     settings = {name: _plain(value) for name, value in locals().items()}
     if (chances is None) == (means is None):
-        raise InputError("A bandit needs either chances or means.")
+        raise InputError("A bandit needs chances or means, and not both.")
     if (sd and means is None) or (outcomes and chances is None):
         raise InputError("In a bandit, sd goes with means, and outcomes with chances.")
     if min(sd, spread, drift, reverse_every, reverse_after, offered) < 0:
         raise InputError("A bandit's standard deviations and counts cannot be negative.")
     payoffs = _table(means if chances is None else chances)
-    if drift and bounds is None and chances is None:
-        raise InputError("Means that drift need bounds, as in bounds = [0, 100].")
-    reach = (payoffs.min() - _TAIL * spread, payoffs.max() + _TAIL * spread)
-    lowest, highest = bounds or (reach if chances is None else (0, 1))
-    widest = (-math.inf, math.inf) if chances is None else (0, 1)
-    if not widest[0] <= lowest <= payoffs.min() <= payoffs.max() <= highest <= widest[1] or lowest == highest:
-        within = "their bounds" if chances is None else "their bounds, and from 0 to 1"
-        raise InputError(f"A bandit's payoffs must lie within {within}, which must differ.")
     arms = payoffs.shape[1]
-    if offered == 1 or offered > arms or (forgone and (offered or arms) != 2):
-        raise InputError(f"From 2 to {arms} options can be offered, and just 2 if the forgone one is shown.")
+    lowest, highest = _bounds(payoffs, bounds, spread, drift, by_chance=means is None)
+    if offered == 1 or offered > arms:
+        raise InputError(
+            f"offered is {offered}, but must be at least 2, and no more than the {arms} options."
+        )
+    if forgone and (offered or arms) != 2:
+        raise InputError("A forgone outcome can be shown only where just 2 options are offered.")
     if chances is None:
         low, high = math.floor(lowest - _TAIL * sd), math.ceil(highest + _TAIL * sd)
     else:
@@ -97,6 +94,25 @@ def bandit(
         shows_means=True,
         settings=settings,
     )
+
+
+def _bounds(
+    payoffs: np.ndarray, given: Sequence[float] | None, spread: float, drift: float, by_chance: bool
+) -> tuple[float, float]:
+    """The lowest and the highest that the chances or means can become."""
+    if by_chance and (strange := [x for x in (*payoffs.flat, *(given or ())) if not 0 <= x <= 1]):
+        raise InputError(
+            f"chances and their bounds lie from 0 to 1, and are no percentages; got {strange[0]:g}."
+        )
+    if given is None:
+        if drift and not by_chance:
+            raise InputError("Means that drift need bounds, as in bounds = [0, 100].")
+        return (0, 1) if by_chance else (payoffs.min() - _TAIL * spread, payoffs.max() + _TAIL * spread)
+    if len(given) != 2 or given[0] >= given[1]:
+        raise InputError(f"bounds are the lowest and then the highest; got {list(given)}.")
+    if len(outside := payoffs[(payoffs < given[0]) | (payoffs > given[1])]):
+        raise InputError(f"The payoff {outside[0]:g} lies outside the bounds {list(given)}.")
+    return given[0], given[1]
 
 
 def _plain(value: Any) -> Any:

@@ -29,8 +29,11 @@ def go_no_go(
     win, lose
         The worse and the better points where the stimulus is one to win, and one to avoid losing.
     """
-    if not (0 <= valid <= 1 and 1 <= each <= _MOST and len(win) == len(lose) == 2):
-        raise InputError(f"In go-no-go, valid is from 0 to 1, each from 1 to {_MOST}, and points are pairs.")
+    if not (0 <= valid <= 1 and 1 <= each <= _MOST):
+        raise InputError(f"In go-no-go, valid is from 0 to 1, and each from 1 to {_MOST}.")
+    for name, points in (("win", win), ("lose", lose)):
+        if len(points) != 2 or points[0] >= points[1]:
+            raise InputError(f"{name} is the worse and then the better points; got {list(points)}.")
     return Environment(
         "go-no-go",
         _start,

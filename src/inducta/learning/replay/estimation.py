@@ -32,7 +32,9 @@ def estimate(series: np.ndarray, option: np.ndarray, outcome: np.ndarray, option
     steady = _smoothed(trials, (1.0,))
     changing = min(_smoothed(trials, _FADINGS), _reversing(trials), key=lambda each: each.errors.sum())
     best = changing if clearly_better(changing.errors, steady.errors) else steady
-    return best._replace(means=best.means[np.argsort(order)], errors=best.errors[np.argsort(order[trials.told])])
+    return best._replace(
+        means=best.means[np.argsort(order)], errors=best.errors[np.argsort(order[trials.told])]
+    )
 
 
 class _Series:

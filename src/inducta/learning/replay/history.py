@@ -29,7 +29,9 @@ class History:
         The option that was paid.
     """
 
-    def __init__(self, data: Encoded, table: pd.DataFrame, tasks: Sequence[Task], of_person: np.ndarray) -> None:
+    def __init__(
+        self, data: Encoded, table: pd.DataFrame, tasks: Sequence[Task], of_person: np.ndarray
+    ) -> None:
         self.data, self.table, self.tasks, self.trials = data, table, tasks, data.trials
         self.person, self.block, self.of_row = data.person, data.block, of_person[data.person]
         self.outcome, self.told = self.trials["outcome"], ~np.isnan(self.trials["outcome"])
@@ -80,7 +82,7 @@ class History:
     def payoffs(
         self, means: np.ndarray, expected: np.ndarray, pair: np.ndarray | None, by_score: bool = False
     ) -> Payoffs:
-        """Payoffs with these means: one of the `pair`, or else varying as people's did round the `expected`."""
+        """Payoffs with these means: one of the `pair`, or else varying as people's did round `expected`."""
         shown = np.concatenate([self.outcome, self.trials["forgone"]])
         shown = shown[~np.isnan(shown)]
         residuals, pools = self._pools(self.outcome - expected)

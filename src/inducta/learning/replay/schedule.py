@@ -19,8 +19,8 @@ _MOST_UNTRIED = 0.2  # the share of options on offer that may never have been tr
 _MOST_CONTRADICTED = 0.05  # the share of a task's stimuli whose feedback may be at odds with itself
 _ESTIMATES = {
     "steady": "an option pays a twin what it paid its person on average in that block",
-    "drifting": "the payoffs seem to drift, and an option pays a twin what it paid its person round that trial",
-    "reversing": "one option seems to be the good one at a time, and moves when the person's outcomes suggest",
+    "drifting": "payoffs seem to drift, so an option pays what it paid the person round that trial",
+    "reversing": "one option seems to be the good one at a time, and moves as the outcomes suggest",
 }
 
 
@@ -48,7 +48,9 @@ class Schedule:
 def schedule_for(history: History) -> Schedule:
     """The surest schedule that the trials allow."""
     if not history.told.any():
-        raise UnknownScheduleError("These trials have no feedback, so nobody can be simulated in their design.")
+        raise UnknownScheduleError(
+            "These trials have no feedback, so nobody can be simulated in their design."
+        )
     if given := _from_forgone(history) or _from_columns(history):
         return given
     by_score = _from_right_responses(history)
@@ -61,8 +63,8 @@ def schedule_for(history: History) -> Schedule:
     if by_score:
         return by_score
     raise UnknownScheduleError(
-        f"The reward schedule cannot be known: {untried:.0%} of the options on offer were never tried in their "
-        "block, so nothing shows what they paid. Add a column for each option's expected outcome (mean_1, "
+        f"The reward schedule cannot be known: {untried:.0%} of the options on offer were never tried in "
+        "their block, so nothing shows what they paid. Add a column for each option's expected outcome (mean_1, "
         "mean_2, ...), or give a task with its environment."
     )
 
@@ -96,7 +98,10 @@ def _wins_and_losses(history: History) -> np.ndarray:
     won = outcome > max(outcome.min(), 0) if outcome.max() > 0 else outcome > outcome.min()
     sizes = [outcome.where(rows) for rows in (~won, won)]
     return np.column_stack(
-        [own.groupby(history.person).ffill().groupby(history.person).bfill().fillna(own.mean()) for own in sizes]
+        [
+            own.groupby(history.person).ffill().groupby(history.person).bfill().fillna(own.mean())
+            for own in sizes
+        ]
     )
 
 
@@ -137,7 +142,10 @@ def _from_right_responses(history: History) -> Schedule | None:
         estimates[:, score], counts[:, score] = own.mean() if own.count() else score, own.count()
         for scope in (history.person, history.block):
             count, mean = (own.groupby(scope).transform(name).to_numpy() for name in ("count", "mean"))
-            estimates[count >= FEW, score], counts[count >= FEW, score] = mean[count >= FEW], count[count >= FEW]
+            estimates[count >= FEW, score], counts[count >= FEW, score] = (
+                mean[count >= FEW],
+                count[count >= FEW],
+            )
     means, given = history.from_shares(estimates), (np.arange(len(right)), right.astype(int))
     data = history.data.with_fields({"correct_response": answer})
     payoffs = history.payoffs(means, means[given], history.pair, by_score=True)
@@ -184,8 +192,8 @@ def _from_outcomes(history: History) -> Schedule:
     found = estimate(history.cell, history.taken, history.shares, history.options)
     means = history.from_shares(history.in_slots(found.means))
     source = (
-        f"The data do not give the reward schedule, so it is estimated: {_ESTIMATES[found.course]}. Columns of "
-        "each option's expected outcome (mean_1, mean_2, ...) would be surer."
+        f"The data do not give the reward schedule, so it is estimated: {_ESTIMATES[found.course]}. "
+        "Columns of each option's expected outcome (mean_1, mean_2, ...) would be surer."
     )
     payoffs = history.payoffs(means, history.of_taken(means), history.pair)
     return Schedule(history.data, payoffs, source, errors=found.errors)

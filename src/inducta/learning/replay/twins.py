@@ -67,30 +67,42 @@ class Twins:
         """The columns that say how the twins answered, and what came of it."""
         person = self.data.person[trials["origin"]]
         responses = [machine.task.responses for machine in self.machines]
-        columns: dict[str, Any] = {name: trials[name] for name in ("outcome", "forgone") if name in self.table}
+        columns: dict[str, Any] = {
+            name: trials[name] for name in ("outcome", "forgone") if name in self.table
+        }
         for name in ("response", "correct_response"):
             if (trials[name] >= 0).any():
-                columns[name] = _labelled(trials[name], responses, self.of_person[person], self.table["response"])
+                columns[name] = _labelled(
+                    trials[name], responses, self.of_person[person], self.table["response"]
+                )
         if self.machines[0].task.states:
             columns["state"] = self._as_people_had_it(trials, person, ["state"])
             columns["response_2"] = self._as_people_had_it(trials, person, ["state", "response_2"])
         score = trials["correct" if "outcome" in self.table else "outcome"]
         if not np.isnan(score).all():
-            columns["correct"] = pd.arrays.IntegerArray(np.nan_to_num(score).astype(np.int64), np.isnan(score))
+            columns["correct"] = pd.arrays.IntegerArray(
+                np.nan_to_num(score).astype(np.int64), np.isnan(score)
+            )
         return columns
 
     def _as_people_had_it(self, trials: np.ndarray, person: np.ndarray, fields: list[str]) -> pd.Series:
-        """The last field's label, from a row that is alike in these fields: the person's own, or another's."""
+        """The last field's label, from a row alike in these fields: the person's own, or another's."""
         width, examples = max(len(self.machines[0].task.situations), len(self.machines[0].task.responses)), []
         for own, owner in ((self.data.trials, self.data.person), (trials, person)):
-            kind = np.ravel_multi_index([np.maximum(own[field], 0) for field in fields], [width] * len(fields))
+            kind = np.ravel_multi_index(
+                [np.maximum(own[field], 0) for field in fields], [width] * len(fields)
+            )
             examples.append((owner, kind, own["state"] >= 0))
         (owner, kind, reached), (twin, twins_kind, twin_reached) = examples
         rows = np.full((owner[-1] + 1, width ** len(fields)), NONE)
         anyones = np.full(rows.shape[1], NONE)
         anyones[kind[reached]] = rows[owner[reached], kind[reached]] = np.flatnonzero(reached)
         found = np.where(rows >= 0, rows, anyones)[twin, twins_kind]
-        return pd.Series(self.table[fields[-1]].convert_dtypes().array.take(np.where(twin_reached, found, NONE), allow_fill=True))
+        return pd.Series(
+            self.table[fields[-1]]
+            .convert_dtypes()
+            .array.take(np.where(twin_reached, found, NONE), allow_fill=True)
+        )
 
     @cached_property
     def _cap(self) -> int:
