@@ -64,8 +64,8 @@ def schedule_for(history: History) -> Schedule:
         return by_score
     raise UnknownScheduleError(
         f"The reward schedule cannot be known: {untried:.0%} of the options on offer were never tried in "
-        "their block, so nothing shows what they paid. Add a column for each option's expected outcome (mean_1, "
-        "mean_2, ...), or give a task with its environment."
+        "their block, so nothing shows what they paid. Add a column for each option's expected outcome "
+        "(mean_1, mean_2, ...), or give a task with its environment."
     )
 
 
