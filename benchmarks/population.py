@@ -27,7 +27,7 @@ from inducta.fitting.space import Space, probit, probit_moments
 from inducta.report import new_figure
 from inducta.workflow.models import get_design, get_models
 
-STUDIES, PEOPLE = 100, 16
+STUDIES, PEOPLE = 50, 16
 BOUNDS = {"beta": (0, 30), "go": (-5, 5), "alpha": (0, 1), "lapse": (0, 1)}
 [Q_LEARNING] = get_models("q-learning", {"carry": 0})
 SPACE, BANDIT = Space(Q_LEARNING), get_design([Q_LEARNING], "bandit")
@@ -49,7 +49,7 @@ def nuts(file):
     theirs = np.concatenate([saved["mean"], saved["sd"]], axis=2).transpose(2, 0, 1).astype(float)
     peer = array_stats.ess(theirs).min() / saved["seconds"]
     print(f"NUTS: {saved['seconds']:.0f} s, {peer:.1f} effective draws a second")
-    for seed in range(5):
+    for seed in range(3):
         start = time.process_time()
         fit = inducta.fit(model, trials, "hierarchical", seed=seed, jobs=1)
         seconds, draws = time.process_time() - start, fit.posterior()
@@ -115,8 +115,8 @@ def calibration():
         ranks.append({name: float((found < true).mean()) for name, (found, true) in pairs.items()})
     figure, panels = new_figure(2, 4, (9.5, 4.5), sharex=True, sharey=True)
     for (name, own), panel in zip(pd.DataFrame(ranks).items(), panels.flat, strict=True):
-        counts = panel.hist(own, np.linspace(0, 1, 11))[0]
-        panel.axhspan(*stats.binom.interval(0.99, STUDIES, 0.1), color="0.9", zorder=0)
+        counts = panel.hist(own, np.linspace(0, 1, 6))[0]
+        panel.axhspan(*stats.binom.interval(0.99, STUDIES, 0.2), color="0.9", zorder=0)
         panel.set_title(name)
         covered, p = own.between(0.025, 0.975).mean(), stats.chisquare(counts).pvalue
         print(f"{name:18} {counts.astype(int)}  uniform: p = {p:.2f}; covered {covered:.0%}")
@@ -146,11 +146,10 @@ def growth():
         inducta.fit(Q_LEARNING, trials[trials["participant"] == "1"], starts=1)
         tracemalloc.start()
         start = time.process_time()
-        fit = inducta.fit(Q_LEARNING, trials, "hierarchical", jobs=1)
+        quick_fit(trials, None, 0)
         seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        sweeps = fit.posteriors[0].draws.sweeps
-        print(f"{people} people: {seconds:.1f} s, {sweeps} sweeps, {peak / 1e6:.0f} MB", flush=True)
+        print(f"{people} people: {seconds:.1f} s and {peak / 1e6:.0f} MB for 1,000 sweeps", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Formulas, tables of people, pairing, and what a hierarchical fit writes."""
 
+import warnings
+
 import arviz
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from inducta.fitting.population import sweeps
 from inducta.fitting.population.covariates import variables, with_covariates
 from inducta.fitting.population.formula import parse
 from inducta.fitting.population.layout import lay_out
+from inducta.fitting.population.question import ConvergenceWarning
 from inducta.fitting.problem import Problem
 from inducta.fitting.reports import cautions
 from inducta.workflow.fitted import read_fitted
@@ -165,3 +168,17 @@ def test_a_table_of_people_may_have_a_row_for_each_visit():
 def test_faulty_questions_are_refused(options, message):
     with pytest.raises(inducta.InputError, match=message):
         inducta.fit(GAUGE, VISITS, **{"method": "hierarchical", **options})
+
+
+def test_a_learner_switches_with_the_condition_and_the_order_of_people_does_not_matter():
+    visits = [
+        inducta.simulate("q-learning", 6, task="bandit", seed=drug, alpha=alpha, beta=8).assign(session=drug)
+        for drug, alpha in enumerate([0.1, 0.6])
+    ]
+    trials = pd.concat(visits)[["participant", "session", "block", "response", "outcome"]]
+    backwards = trials.sort_values("participant", ascending=False, kind="stable")
+    options = {"method": "hierarchical", "formula": "alpha ~ session", "sweeps": 1000, "jobs": 1}
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        first, second = (inducta.fit("q-learning", table, **options).effects for table in (trials, backwards))
+    assert first["lower"][0] > 0.5
+    assert first.equals(second)

@@ -51,9 +51,7 @@ def log_likelihood(posteriors: Sequence[Posterior]) -> xr.Dataset:
     """The log probability of each person's `data`, given each draw of their group."""
     import xarray as xr
 
-    people = [
-        person for posterior in posteriors for person in posterior.population.problem.scorer.participants
-    ]
+    people = [person for posterior in posteriors for person in posterior.participants]
     marginal = np.concatenate([posterior.marginal for posterior in posteriors], axis=2)
     data = xr.Dataset({"data": ((*SAMPLE, "participant"), marginal)}, {"participant": people})
     return _counted(data.sortby("participant"))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError, unknown
@@ -18,16 +17,18 @@ from inducta.files import PathLike
 from inducta.fitting import comparison, draws
 from inducta.fitting.estimates import GOALS, Estimates
 from inducta.fitting.fingerprint import fingerprints
+from inducta.fitting.levels import divided
 from inducta.fitting.model import Model, Scorer
 from inducta.fitting.population.covariates import with_covariates
-from inducta.fitting.population.posterior import Members, Posterior
-from inducta.fitting.population.question import ConvergenceWarning, Question, ask
+from inducta.fitting.population.members import Members, pooled
+from inducta.fitting.population.posterior import Posterior
+from inducta.fitting.population.question import ConvergenceWarning, ask
 from inducta.fitting.population.results import Tables
 from inducta.fitting.predictive import Checks, predictive_checks
 from inducta.fitting.problem import Problem
 from inducta.fitting.runner import Runner, succeeded
 from inducta.fitting.stored import About
-from inducta.record import KEY_COLUMN, Finding, Record
+from inducta.record import Finding, Record
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -36,10 +37,6 @@ if TYPE_CHECKING:
     from inducta.report import Report
 
 MAX_STARTS = 2_000
-MAX_LEVELS = 50
-# The columns of the results, which that of a group or condition stands beside.
-_TAKEN = {"participant", "model", "status", "estimator", "fingerprint", "parameter", "estimate", KEY_COLUMN}
-_TAKEN |= {"lower", "upper", "statistic", "term", "other", "chain", "draw"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -254,13 +251,13 @@ def fit_models(
     posteriors: list[Posterior] = []
     for label, problem in problems.items():
         problem.prepare()
-        divided = list(_levels(problem, by))
-        levels = [Estimates(label, level, part, method, starts, runner) for level, part in divided]
+        shares = list(divided(problem, by))
         if method == "hierarchical" and problem.space.size:
-            levels = _pooled(label, problem, divided, question, starts, runner)
+            levels = pooled(label, problem, shares, question, starts, runner)
             posteriors += dict.fromkeys(part.posterior for part in levels if isinstance(part, Members))
-        fitted = [succeeded(part.optima).any() for part in levels]
-        if not any(fitted):
+        else:
+            levels = [Estimates(label, level, part, method, starts, runner) for level, part in shares]
+        if not sum(succeeded(part.optima).sum() for part in levels):
             raise InputError(f"{label} could be fitted to no one: {levels[0].optima[0]}.")
         parts += levels
     if method != "hierarchical":
@@ -274,31 +271,6 @@ def fit_models(
     for sentence in fit.population.unconverged if posteriors else ():
         warnings.warn(sentence, ConvergenceWarning, stacklevel=3)
     return fit
-
-
-def _pooled(
-    label: str,
-    problem: Problem,
-    divided: Sequence[tuple[dict[str, str], Problem]],
-    question: Question,
-    starts: int | None,
-    runner: Runner,
-) -> list[Estimates]:
-    """Each level's part of a hierarchical fit. Levels that share people are fitted together."""
-
-    def posterior(whole: Problem, levels: Sequence[dict[str, str]]) -> Posterior:
-        rows = {"".join(level.values()): _rows_of(whole.scorer.table, level) for level in levels}
-        return Posterior(label, whole, rows, question, starts, runner)
-
-    if len(divided) > 1 and sum(len(part) for _, part in divided) > np.count_nonzero(problem.trials):
-        joint = posterior(problem, [level for level, _ in divided])
-        return [Members(joint, level, part) for level, part in divided]
-    return [
-        Members(posterior(part, [level]), level, part)
-        if part.space.size
-        else Estimates(label, level, part, "hierarchical", starts, runner)
-        for level, part in divided
-    ]
 
 
 def record_with_notes(scorers: Iterable[Scorer], notes: Iterable[str]) -> Record:
@@ -325,43 +297,6 @@ def labelled(models: Sequence[Model]) -> dict[str, Model]:
     if not found:
         raise InputError("Name at least one model.")
     return found
-
-
-def level_of_rows(table: pd.DataFrame, by: str) -> pd.Series:
-    """Each row's group or condition, as a fit's tables spell it; empty where there is none."""
-    return table[by].astype(str).fillna("")
-
-
-def _rows_of(table: pd.DataFrame, level: Mapping[str, str]) -> np.ndarray:
-    rows = np.ones(len(table), dtype=bool)
-    for by, value in level.items():
-        rows &= (level_of_rows(table, by) == value).to_numpy()
-    return rows
-
-
-def _levels(problem: Problem, by: str | None) -> Iterator[tuple[dict[str, str], Problem]]:
-    """The problem of each value of a column: the people who have it, scored on the rows that have it.
-
-    A level fits only the parameters that can matter to its rows.
-    """
-    if by is None:
-        yield {}, problem
-        return
-    table = problem.scorer.table
-    if by not in table:
-        raise unknown("column to fit by", by, table.columns.difference(list(_TAKEN)))
-    if by in _TAKEN:
-        raise InputError(f"A fit cannot be made by {by!r}, since its results have a column of that name.")
-    column = level_of_rows(table, by)
-    if (blank := problem.used & (column == "").to_numpy()).any():
-        raise InputError(f"The column {by!r} is blank for {table['participant'].iloc[blank.argmax()]}.")
-    levels = sorted(column[problem.used].unique())
-    if not 1 <= len(levels) <= MAX_LEVELS:
-        raise InputError(f"The column {by!r} has {len(levels):,} values; a fit takes 1 to {MAX_LEVELS}.")
-    for level in sorted(levels, key=int) if all(map(str.isdecimal, levels)) else levels:
-        rows = (column == level).to_numpy()
-        part = replace(problem, counted=rows, inert=problem.scorer.inert_in(rows))
-        yield {by: level}, part.select(np.flatnonzero(part.trials))
 
 
 def _stack(frames: list[pd.DataFrame]) -> pd.DataFrame:

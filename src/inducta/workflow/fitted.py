@@ -12,7 +12,8 @@ import pandas as pd
 
 from inducta.errors import InputError, listing
 from inducta.files import PathLike
-from inducta.fitting.fit import Fit, labelled, level_of_rows
+from inducta.fitting.fit import Fit, labelled
+from inducta.fitting.levels import level_of_rows
 from inducta.fitting.model import Model, Scorer
 from inducta.fitting.parameters import Parameter
 from inducta.fitting.stored import About, read_about

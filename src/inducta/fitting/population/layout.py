@@ -119,14 +119,9 @@ def lay_out(
             values[place[0][own], place[1][own]] = terms.to_numpy()
             regression = _regression(parameter, number, list(terms.columns), values, shares)
             _, coefficients, weights = regression.between.shape
-            spans.append(
-                Span(
-                    regression,
-                    slice(coefficient, coefficient + coefficients),
-                    slice(weight, weight + weights),
-                )
-            )
-            coefficient, weight = coefficient + coefficients, weight + weights
+            ends = coefficient + coefficients, weight + weights
+            spans.append(Span(regression, slice(coefficient, ends[0]), slice(weight, ends[1])))
+            coefficient, weight = ends
     return Layout(condition, level, cells, list(levels), spans)
 
 
