@@ -11,7 +11,7 @@ from PIL import Image
 import inducta
 from inducta import characters
 from inducta.experiment import export
-from inducta.experiment.messages import About, Press
+from inducta.experiment.messages import About, Press, Visit
 from inducta.experiment.sessions import Sessions
 from inducta.experiment.setup import Setup
 from inducta.experiment.store import reading, record_task, stored_task, writing
@@ -32,7 +32,8 @@ def test_the_store_has_its_task_and_gives_the_same_export(stored):
     with reading("study") as store:
         assert stored_task(store).to_dict() == inducta.load_task("task.toml").to_dict()
     export("study", "again.csv")
-    assert (stored / "again.csv").read_bytes() == (stored / "export.csv").read_bytes()
+    then, now = (pd.read_csv(name, dtype=str) for name in ("export.csv", "again.csv"))
+    pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then)
     trials = inducta.read_trials("export.csv", task="task.toml")
     last = trials.groupby("participant", observed=True)["block_status"].last()
     assert last.to_dict() == {"001": "complete", "002": "running", "003": "abandoned"}
@@ -43,7 +44,7 @@ def test_the_running_participant_goes_on_at_the_same_trial():
     with writing("study") as store:
         study = Sessions(store, record_task(store, None, None), Setup("", "", False, 0, None), None)
         key = study.readmit(About(participant="002"))["key"]
-        state = study.state(About(participant="002"), key)
+        state = study.state(Visit(participant="002"), key)
         assert (state["number"], state["stimulus"]) == (16, "stone")
         details = {"rt": 0.5, "shown": 0.0, "device": "mouse", "visible_cue": False, "interrupted": False}
         for number in range(16, 25):

@@ -7,6 +7,15 @@ import sys
 
 import pytest
 
+LISTEN = """
+window.tones = [];
+const start = OscillatorNode.prototype.start;
+OscillatorNode.prototype.start = function (when) {
+  tones.push(this.frequency.value);
+  start.call(this, when);
+};
+"""
+
 
 class Server:
     """`inducta experiment serve` in a process of its own, on loopback."""
@@ -19,7 +28,10 @@ class Server:
         command = ["experiment", "serve", "--data", self.data, "--port", str(self.port), *self.options]
         self.process = subprocess.Popen([sys.executable, "-m", "inducta", *command], stdout=subprocess.PIPE)
         with self.process.stdout as printed:
-            links = [printed.readline().decode() for _ in range(3)]
+            links = [printed.readline().decode()]
+            while links[-1] and not links[-1].startswith("Completion"):
+                links.append(printed.readline().decode())
+        self.printed = "".join(links)
         self.url, port, self.secret = re.search(r"(http://127.0.0.1:(\d+))\S+secret=(\S+)", links[1]).groups()
         self.port = int(port)
 
@@ -94,3 +106,27 @@ def server(tmp_path_factory):
     """A server of the paper's task, which a module's tests share under different IDs."""
     for start in _servers(tmp_path_factory):
         yield start("--pause", 0, "--seed", 1, "--completion-url", "https://example.org/done?cc=C0DE")
+
+
+@pytest.fixture
+def new_browser(browser):
+    """Makes browser profiles that share nothing. No page may fail, or reach beyond its server."""
+    contexts, faults = [], []
+
+    def make(**options):
+        context = browser.new_context(**options)
+        context.add_init_script(LISTEN)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
+        contexts.append(context)
+        return context
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(new_browser):
+    return new_browser().new_page()

@@ -5,62 +5,13 @@ from urllib.parse import quote
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-
-from inducta.experiment import export
+from visits import enter, lit, stored, wait_until
 
 KEYPAD = dict(zip("123456789", (f"Numpad{digit}" for digit in "789456123"), strict=True))
-LISTEN = """
-window.tones = [];
-const start = OscillatorNode.prototype.start;
-OscillatorNode.prototype.start = function (when) {
-  tones.push(this.frequency.value);
-  start.call(this, when);
-};
-"""
 NEXT = """() => {
   const lit = document.querySelector(".lit"), screen = document.querySelector("section:not([hidden])")?.id;
   return (lit || ["notice", "complete"].includes(screen)) && [lit?.dataset.square ?? screen, tones.at(-1)];
 }"""
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def new_browser(browser):
-    """Makes browser profiles that share nothing. No page may fail, or reach beyond its server."""
-    contexts, faults = [], []
-
-    def make(**options):
-        context = browser.new_context(**options)
-        context.add_init_script(LISTEN)
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
-        contexts.append(context)
-        return context
-
-    yield make
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-@pytest.fixture
-def page(new_browser):
-    return new_browser().new_page()
-
-
-def enter(page, server, query, sound="I heard both"):
-    page.goto(f"{server.url}/?{query}")
-    for name in ("I agree", "Continue", sound):
-        page.get_by_role("button", name=name).click()
-    return lit(page)
-
-
-def lit(page):
-    return page.locator(".lit").get_attribute("data-square")
-
-
-def stored(server, participant):
-    return export(server.data).query("participant == @participant")
 
 
 def key_down(page, **event):
@@ -194,7 +145,9 @@ def test_a_dropped_connection_loses_and_doubles_nothing(server, page, lost, relo
     page.unroute_all(behavior="ignoreErrors")
     lit(page)
     expect(page.locator("#offline")).to_be_hidden()
-    assert stored(server, name)["response"].tolist() == ["4"]
+    trial = stored(server, name).iloc[0]
+    assert (len(stored(server, name)), trial["response"]) == (1, "4")
+    assert (trial["feedback_shown"], pd.isna(trial["correct"])) == (not reload, reload)
 
 
 def test_the_page_outlasts_a_killed_server(start_server, page):
@@ -219,6 +172,7 @@ def test_a_phone_without_sound(server, new_browser):
     page.get_by_text("Stop taking part").tap()
     page.get_by_role("button", name="Yes, stop").tap()
     expect(page.get_by_text("Your session has ended")).to_be_visible()
+    wait_until(lambda: stored(server, "phone")["run_status"].iloc[0] == "abandoned", page)
     trials = stored(server, "phone")[["response", "device", "visible_cue", "block_status"]]
     assert trials.values.tolist() == [[label, "touch", 1, "abandoned"] for label in "39"]
 
@@ -228,8 +182,12 @@ def test_people_take_turns_at_one_computer(server, page):
     for label in "12":
         enter(page, server, "", sound="Start with")
         page.locator(f'[data-square="{label}"]').click()
-        lit(page)
+        square = lit(page)
         names.append(page.url.partition("participant=")[2])
+        page.goto(server.url)  # With no ID typed, the plain link is the same run.
+        assert lit(page) == square
+        page.get_by_role("button", name="Not you?").click()
+        expect(page.locator("#name")).to_be_visible()
     assert [stored(server, name)["response"].tolist() for name in names] == [["1"], ["2"]]
 
 
@@ -242,6 +200,7 @@ def test_the_experimenter_watches_and_lets_someone_back_in(start_server, new_bro
 
     live.goto(f"{server.url}/experimenter?secret={server.secret}")
     expect(live.locator("article h2")).to_have_text(name)
+    expect(live.locator("figcaption span")).to_have_text("5 trials, 5 right, unfinished")
     expect(live.locator(".where")).to_have_text("block 1 of 6, trial 6")
     expect(live.locator("polyline.person")).to_have_attribute("points", "0,2 30,2 60,2 90,2 120,2")
     expect(live.locator("polyline.ideal")).not_to_have_attribute("points", "", timeout=180_000)

@@ -28,7 +28,8 @@ ODD_IDS = [
 
 def test_the_page_is_never_told_the_mapping(server):
     client = server.client("curious")
-    assert client.play(1).keys() == {"status", "number", "block", "blocks", "trial", "stimulus", "correct"}
+    place = {"status", "number", "stage", "block", "blocks", "trial", "practice", "test"}
+    assert client.play(1).keys() == place | {"stimulus", "options", "counted", "correct"}
     for path in ("/", *(f"/static/{name}.js" for name in ("participant", "board", "keys", "connection"))):
         status, text = server.request("GET", path)
         assert status == 200

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inducta import InputError
+from inducta import InputError, read_trials
 from inducta.experiment import export, sessions
 from inducta.experiment.commits import Committer
-from inducta.experiment.messages import About, Join, Press
-from inducta.experiment.sessions import Refusal, Sessions
-from inducta.experiment.setup import Setup, read_wording
+from inducta.experiment.messages import About, Join, Press, Refusal, Visit
+from inducta.experiment.sessions import Sessions
+from inducta.experiment.setup import Setup
 from inducta.experiment.store import FILE_NAME, reading, record_task, writing
+from inducta.experiment.wording import read_wording
 from inducta.learning.design import task_for
 from inducta.learning.procedure import Run
 from inducta.learning.task import Block, Task, braun2010
@@ -62,7 +63,7 @@ def test_a_run_is_the_procedures_whatever_else_is_sent(tmp_path_factory, steps):
             elif step == "restart":
                 study.commit()
                 study.roll_back()
-            state = study.state(About(participant="p"), KEY)
+            state = study.state(Visit(participant="p"), KEY)
             assert state.get("stimulus") == (None if run.finished else run.stimulus)
     stored = export(folder)[["block", "trial", "stimulus", "response"]].values.tolist()
     assert stored == [[one.block, one.trial, one.stimulus, one.response] for one in answered]
@@ -111,7 +112,8 @@ def test_an_export_remembers_its_task(tmp_path, cli):
         study.join(Join(participant="p"), KEY)
         study.press(press(1), KEY)
     assert task_for(export(tmp_path)).to_dict() == SMALL.to_dict()
-    assert "--task" in cli("experiment", "export", "--data", tmp_path, "--out", tmp_path / "t.csv").out
+    assert "--task" not in cli("experiment", "export", "--data", tmp_path, "--out", tmp_path / "t.csv").out
+    assert task_for(read_trials(tmp_path / "t.csv")) == SMALL
 
 
 def test_a_full_disk_acknowledges_nothing_and_the_press_can_be_resent(tmp_path, monkeypatch):
@@ -124,7 +126,7 @@ def test_a_full_disk_acknowledges_nothing_and_the_press_can_be_resent(tmp_path, 
         with monkeypatch.context() as patch, pytest.raises(Refusal, match="could not save"):
             patch.setattr(study, "commit", full)
             asyncio.run(committer.commit(lambda: study.press(press(1), KEY)))
-        assert study.state(About(participant="p"), KEY)["number"] == 1
+        assert study.state(Visit(participant="p"), KEY)["number"] == 1
         assert asyncio.run(committer.commit(lambda: study.press(press(1), KEY)))["number"] == 2
         assert len(export(tmp_path)) == 1
 
@@ -148,16 +150,6 @@ def test_the_task_is_fixed_once_someone_has_joined(tmp_path):
             record_task(store, None, 5)
         with pytest.raises(InputError, match="differs in: stimuli"):
             record_task(store, replace(SMALL, stimuli="ba"), None)
-
-
-def test_a_run_that_does_not_replay_is_stopped(tmp_path):
-    with opened(tmp_path) as study:
-        study.join(Join(participant="p"), KEY)
-        study.press(press(1), KEY)
-    with writing(tmp_path) as store, store:
-        store.execute("UPDATE presses SET stimulus = 'c'")
-    with opened(tmp_path) as study, pytest.raises(Refusal, match="do not follow from its seed"):
-        study.press(press(2), KEY)
 
 
 def test_a_study_has_a_limit_on_runs(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from asyncio.subprocess import PIPE, Process
 from collections import defaultdict
 from pathlib import Path
 
-from inducta.experiment.sessions import Refusal
+from inducta.experiment.messages import Refusal
 
 
 class Background:

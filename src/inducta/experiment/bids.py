@@ -10,13 +10,19 @@ import pandas as pd
 from inducta import __version__
 from inducta.errors import InputError, listing
 from inducta.experiment.exporting import KIND, study_mark, trial_table
+from inducta.experiment.rules import deadline_of
 from inducta.experiment.store import reading, stored_task
 from inducta.files import PathLike, check_folder, command, replacing, replacing_in
+from inducta.learning.trials.keeping import DEFINITION
+from inducta.record import KEY_COLUMN
 from inducta.tables import write_table
 
 _EVENTS = {
     "onset": {"Description": "When the stimulus appeared, from the run's first stimulus.", "Units": "s"},
-    "duration": {"Description": "How long the stimulus was shown: until the answer.", "Units": "s"},
+    "duration": {
+        "Description": "How long the stimulus was shown: until the answer or the deadline.",
+        "Units": "s",
+    },
     "response_time": {"Description": "From the frame that showed the stimulus to the answer.", "Units": "s"},
     "group": {"Description": "Which order of blocks the participant had."},
     "block": {"Description": "The block, from 1."},
@@ -30,8 +36,28 @@ _EVENTS = {
     "run_status": {"Description": "How the run ended: complete, abandoned, or still running."},
     "device": {"Description": "What the answer came from: keypad, keyboard, mouse, touch or pen."},
     "visible_cue": {"Description": "1 if a tick or cross was shown with the tone."},
-    "interrupted": {"Description": "1 if the page was reloaded or hidden during the trial."},
+    "interrupted": {"Description": "1 if the page was reloaded, hidden or paused during the trial."},
+    "feedback_shown": {"Description": "1 if the participant was given the trial's feedback."},
+    "set_size": {"Description": "How many stimuli the block showed."},
+    "phase": {"Description": "Whether the block gave feedback (learning) or not (test)."},
+    "outcome": {"Description": "The feedback that was given."},
+    "forgone": {"Description": "What the other option paid."},
+    "points": {"Description": "The points that were shown."},
+    "state": {"Description": "Where the first response led."},
+    "response_2": {"Description": "The response at the second stage."},
+    "rt_2": {"Description": "From the frame that showed the second stage to its answer.", "Units": "s"},
+    "stimulus_picture": {"Description": "The picture that stood for the stimulus."},
+    "response_picture": {"Description": "The picture that was chosen."},
+    "pictures_offered": {"Description": "The pictures to choose from, from left to right."},
+    "response_2_picture": {"Description": "The picture that was chosen at the second stage."},
+    "pictures_2_offered": {"Description": "The second stage's pictures, from left to right."},
+    DEFINITION: {"Description": "On the first row, the task as JSON, for Inducta to read."},
 }
+# Columns of the trial table that identify people, or that BIDS has elsewhere.
+_NOT_EVENTS = (
+    *("participant", "rt", "seed", "run", "setup", "task", "quiz_attempts", KEY_COLUMN),
+    *("received_at", "consented_at", "prolific_study", "prolific_session"),
+)
 _IDS = {"participant": {"Description": "The ID as it was given."}}
 _PARTICIPANTS = {
     "group": _EVENTS["group"],
@@ -73,16 +99,16 @@ def export_bids(
     runs.insert(0, "participant_id", runs["participant"].map(subjects))
 
     stem = f"task-{_label(task.name) or 'learning'}"
-    events = trials.assign(duration=trials["rt"], response_time=trials["rt"])[[*_EVENTS]]
+    events = _events(trials, deadline_of(task))
     tables = {
         f"{subject}/beh/{subject}_{stem}_events.tsv": rows
         for subject, rows in events.groupby(trials["participant"].map(subjects))
     }
     _check_no_strangers(out, tables)
     described = (_IDS if keep_ids else {}) | _PARTICIPANTS
-    began = runs["participant"].isin(trials["participant"].unique())
-    tables["participants.tsv"] = runs.loc[began, ["participant_id", *described]]
-    sidecars = {"participants.json": described, f"{stem}_events.json": {"TaskName": task.name, **_EVENTS}}
+    tables["participants.tsv"] = runs[["participant_id", *described]]
+    columns = {name: _EVENTS.get(name) or _described(name) for name in events}
+    sidecars = {"participants.json": described, f"{stem}_events.json": {"TaskName": task.name, **columns}}
 
     named_study = f"{'ids' if keep_ids else 'numbers'} {study}"
     check_folder(out, "BIDS export", [*tables, *sidecars], study=named_study)
@@ -92,7 +118,7 @@ def export_bids(
             scratch.chmod(0o600)
     with replacing_in(out, "BIDS export", study=named_study) as folder:
         for name, table in tables.items():
-            write_table(table, folder / name)
+            write_table(table.astype(object).fillna("n/a"), folder / name)
         for name, values in sidecars.items():
             _write_json(values, folder / name)
     _describe(out / "dataset_description.json", task.name)
@@ -103,6 +129,21 @@ def default_key(out: PathLike) -> Path:
     """Where the key goes unless the user says: beside the folder."""
     folder = Path(out).resolve()
     return folder.parent / f"{folder.name}-key.csv"
+
+
+def _events(trials: pd.DataFrame, deadline: float | None) -> pd.DataFrame:
+    times = {"onset": trials["onset"], "duration": trials["rt"], "response_time": trials["rt"]}
+    if deadline:
+        times["duration"] = trials["rt"].fillna(deadline)
+    return pd.DataFrame(times | {name: trials[name] for name in trials if name not in _NOT_EVENTS})
+
+
+def _described(column: str) -> dict[str, str]:
+    if column.startswith("option_"):
+        return {"Description": "The option in this place, from the left."}
+    if column.startswith("mean_"):
+        return {"Description": "The expected outcome of this option."}
+    return {"Description": "Set by the task's environment."}
 
 
 def _check_apart(data: Path, out: Path, key: Path) -> None:

@@ -4,7 +4,8 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from inducta.experiment.sessions import Refusal, Reply, Sessions
+from inducta.experiment.messages import Refusal, Reply
+from inducta.experiment.sessions import Sessions
 
 Action = Callable[[], Reply]
 

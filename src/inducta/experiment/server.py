@@ -14,12 +14,18 @@ import uvicorn
 from inducta.errors import InputError
 from inducta.experiment.app import build_app
 from inducta.experiment.background import Background
-from inducta.experiment.pages import wording
+from inducta.experiment.pages import setup_of
+from inducta.experiment.pictures import read_copies
 from inducta.experiment.sessions import Sessions
-from inducta.experiment.setup import Setup
-from inducta.experiment.store import record_task, writing
+from inducta.experiment.setup import check_options, remember
+from inducta.experiment.shapes import drawings
+from inducta.experiment.store import record_task, stored_pictures, writing
+from inducta.experiment.summary import summary
+from inducta.experiment.wording import read_wording
 from inducta.files import PathLike
 from inducta.learning.taskfile import TaskLike, load_task
+
+STANDARD = "standard"
 
 
 def serve(
@@ -31,8 +37,8 @@ def serve(
     consent: PathLike | None = None,
     instructions: PathLike | None = None,
     completion_url: str | None = None,
-    visible_cue: bool = False,
-    pause: float = 0.3,
+    visible_cue: bool | None = None,
+    pause: float | None = None,
     max_trials: int | None = None,
     seed: int | None = None,
 ) -> None:
@@ -41,33 +47,43 @@ def serve(
     Parameters
     ----------
     data
-        The folder for the data. Serving it again carries on.
+        The folder for the data. Serving it again carries on, with the task, wording, link, cue and pause
+        that it last had, unless others are given.
     task
         By default the one recorded in the folder or, for a new folder, that of Braun et al. (2010).
     port, host
         Where to listen. Port 0 picks a free one.
     consent, instructions
-        Files of Markdown, plain text or HTML to show in place of the standard wording.
+        Files of Markdown, plain text or HTML to show in place of the "standard" wording.
     completion_url
-        A link given to those who finish, and to nobody else.
+        A link given to those who finish, and to nobody else. The empty text takes it away.
     visible_cue
         Show everyone a tick or a cross with each tone, not only those who cannot hear it.
     pause
-        Seconds from the feedback to the next stimulus.
+        Seconds from the feedback to the next stimulus: at first 0.3 after a tone, or 1 after points.
     max_trials
         The cap on a block's trials, in place of the task's.
     seed
         Makes the seed of the n-th run repeatable. By default it is unpredictable. Either way it is recorded.
     """
     wanted = None if task is None else load_task(task)
+    options = {
+        "consent": _wording(consent, boxes=True),
+        "instructions": _wording(instructions, boxes=False),
+        "completion_url": completion_url,
+        "visible_cue": visible_cue,
+        "pause": pause,
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    check_options(given)
     folder, secret = Path(data).absolute(), secrets.token_urlsafe(24)
     with _listen(host, port) as listener, writing(folder) as store:
         task = record_task(store, wanted, max_trials)
-        texts = wording("consent", consent, task), wording("instructions", instructions, task)
-        setup = Setup(*texts, visible_cue, pause, completion_url)
-        background = Background(folder)
+        pictures = drawings() | read_copies(stored_pictures(store), folder)
+        options = remember(store, given)
+        setup, background = setup_of(task, options), Background(folder)
         config = uvicorn.Config(
-            build_app(task, setup, Sessions(store, task, setup, seed), background, secret),
+            build_app(task, setup, Sessions(store, task, setup, seed), pictures, background, secret),
             log_level="error",
             access_log=False,  # It would hold IDs, addresses and the secret.
             server_header=False,
@@ -81,8 +97,15 @@ def serve(
         )
         config.load()
         gc.freeze()  # Otherwise a full collection holds up presses while it walks the imported modules.
-        _announce(listener, secret)
+        _announce(listener, secret, summary(store, folder, task, options))
         _run(_Server(config, background), listener)
+
+
+def _wording(file: PathLike | None, boxes: bool) -> str | None:
+    """The file's text, or the empty text for the standard wording."""
+    if file is None:
+        return None
+    return "" if str(file) == STANDARD else read_wording(file, boxes)
 
 
 class _Server(uvicorn.Server):
@@ -116,14 +139,17 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _announce(listener: socket.socket, secret: str) -> None:
+def _announce(listener: socket.socket, secret: str, served: list[str]) -> None:
     host, port = listener.getsockname()[:2]
     address = ip_address(host)
     name = socket.gethostname() if address.is_unspecified else f"[{host}]" if address.version == 6 else host
-    print(f"Participants:  http://{name}:{port}/?participant=ID")
-    print(f"Experimenter:  http://{name}:{port}/experimenter?secret={secret}")
+    lines = [
+        f"Participants:  http://{name}:{port}/?participant=ID",
+        f"Experimenter:  http://{name}:{port}/experimenter?secret={secret}",
+        "Keep the second link to yourself. Ctrl-C stops the server.",
+    ]
     if not address.is_loopback:
-        print(
+        lines.append(
             "Other computers can connect, and plain HTTP can be overheard. The manual shows how to add HTTPS."
         )
-    print("Keep the second link to yourself. Ctrl-C stops the server.", flush=True)
+    print("\n".join([*lines, "", *served, ""]), end="", flush=True)

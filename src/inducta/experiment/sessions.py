@@ -1,43 +1,31 @@
 """The rules of a running experiment: who may join, whose run is whose, and which presses count.
 
-A run's state is never stored: it is what `Run` reaches from the recorded seed and presses. Nothing here
-commits, and a method that refuses has changed nothing. Replies never hold the mapping, group or seed.
+Nothing here commits, and a method that refuses has changed nothing. Replies never hold the mapping, the
+payoffs, the group or the seed.
 """
 
 import hashlib
 import json
+import logging
 import secrets
 import sqlite3
 import time
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 
-from inducta.experiment.messages import About, Join, Press
+from inducta.experiment.looks import Looks, all_pictures, deal
+from inducta.experiment.messages import About, Answers, Cue, Join, Press, Refusal, Reply, Visit
+from inducta.experiment.presses import mark_unseen, record, stored_press
+from inducta.experiment.progress import Progress
+from inducta.experiment.screen import Screen, feedback
 from inducta.experiment.setup import Setup
-from inducta.learning.procedure import Run
+from inducta.experiment.store import insert, stored_pictures, task_mark, total_points
 from inducta.learning.task import Task
 
 MAX_RUNS = 20_000
 MIN_KEY_LENGTH = 32
 SEED_BYTES = 6  # A spreadsheet keeps all 15 digits.
-
-_STORED = ("block", "mapping", "trial", "stimulus", "response", "correct_response", "correct", "ending")
-
-Reply = dict[str, Any]
-
-
-class Refusal(Exception):
-    """A request that will not be carried out, with its HTTP status."""
-
-    def __init__(self, status: int, reason: str) -> None:
-        super().__init__(reason)
-        self.status = status
-
-
-@dataclass
-class _Progress:
-    run: Run
-    number: int = 1  # of the trial that awaits an answer, counted across blocks
 
 
 def _hash(key: str) -> str:
@@ -49,61 +37,75 @@ class Sessions:
 
     def __init__(self, store: sqlite3.Connection, task: Task, setup: Setup, seed: int | None) -> None:
         self._store, self._task, self._setup, self._seed = store, task, setup, seed
-        self._replayed: dict[int, _Progress] = {}
+        self._pictures = stored_pictures(store)
+        self._under_way: dict[int, tuple[Progress, Looks]] = {}
         definition = (json.dumps(asdict(setup)),)
         with store:
             store.execute("INSERT OR IGNORE INTO setups (definition) VALUES (?)", definition)
-        (self._setup_id,) = store.execute(
-            "SELECT setup FROM setups WHERE definition = ?", definition
-        ).fetchone()
+        (setup_id,) = store.execute("SELECT setup FROM setups WHERE definition = ?", definition).fetchone()
+        #: What the page sends back on joining, to say what it showed.
+        self.edition = {"setup": setup_id, "task": task_mark(store)}
 
     def commit(self) -> None:
         self._store.commit()
 
     def roll_back(self) -> None:
-        self._replayed.clear()
+        self._under_way.clear()
         self._store.rollback()
 
-    def state(self, about: About, key: str) -> Reply:
-        """Where the participant is."""
-        return self._state(self._owned(about, key)) if self._find(about) else {"status": "new"}
+    def state(self, visit: Visit, key: str) -> Reply:
+        """Where the participant is, and the pictures that they will need."""
+        if not self._find(visit):
+            return {"status": "new"}
+        row = self._existing(visit)
+        if visit.prolific_study and visit.prolific_study != (row["prolific_study"] or visit.prolific_study):
+            raise Refusal(403, "You have taken part in this study before, and cannot do so again.", "repeat")
+        self._owned(visit, key)
+        return self._state(row) | {
+            "cue": bool(row["cue"]),
+            "prolific": row["prolific_study"] is not None,
+            "pictures": all_pictures(json.loads(row["looks"])),
+        }
+
+    def check(self, given: Answers, key: str) -> Reply:
+        """The places of the questions that were not answered rightly. Nothing is stored."""
+        rights = [question.answers.index(question.right) for question in self._task.questions]
+        return {
+            "wrong": [place for place, right in enumerate(rights) if given.answers[place:][:1] != [right]]
+        }
 
     def join(self, join: Join, key: str) -> Reply:
         """Start a run in the smallest group, unless the participant has one."""
         if len(key) < MIN_KEY_LENGTH:
             raise Refusal(401, f"A run needs a key of at least {MIN_KEY_LENGTH} characters.")
         if not self._find(join):
-            (run,) = self._store.execute("SELECT coalesce(max(run), 0) + 1 FROM runs").fetchone()
-            if run > MAX_RUNS:
-                raise Refusal(403, "This study is full.")
-            self._insert(
-                "runs",
-                **join.model_dump(),
-                run=run,
-                key_hash=_hash(key),
-                group=min(self._task.groups, key=self._size_of),
-                seed=self._seed_of(run),
-                status="running",
-                setup=self._setup_id,
-                started=time.time(),
-            )
+            self._start(join, key)
         return self.state(join, key)
 
     def press(self, press: Press, key: str) -> Reply:
-        """Store and score a press. One that is resent is scored again but not stored.
+        """Store a press, and give its feedback. One that is resent gets that again, but is not stored.
 
-        The reply lacks `correct` if the press does not count, as when another tab answered that trial.
+        The reply lacks `counted` if the press does not count, as when another tab answered that trial.
         """
         row = self._owned(press, key)
-        if press.response not in self._task.responses:
-            raise Refusal(422, "That is not one of the task's responses.")
-        if row["status"] == "running" and press.number == self._progress(row).number:
-            self._record(row, press)
-        stored = self._store.execute(
-            "SELECT correct FROM presses WHERE run = ? AND number = ? AND nonce = ?",
-            (row["run"], press.number, press.nonce),
-        ).fetchone()
-        return self._state(self._existing(press)) | ({"correct": bool(stored["correct"])} if stored else {})
+        if row["status"] == "running":
+            progress, looks = self._progress(row)
+            if (press.number, press.stage) == (progress.number, progress.stage):
+                with self._running_task(row["run"]):
+                    record(self._store, self._task, row["run"], progress, looks, press)
+                if progress.run.finished:
+                    self._finish(row)
+        trial = stored_press(self._store, row["run"], press)
+        if trial and press.unseen:
+            mark_unseen(self._store, row["run"], press)
+        return self._state(self._existing(press)) | (
+            feedback(self._task, trial, press.stage) if trial else {}
+        )
+
+    def choose_cue(self, choice: Cue, key: str) -> Reply:
+        row = self._owned(choice, key)
+        self._store.execute("UPDATE runs SET cue = ? WHERE run = ?", (choice.cue, row["run"]))
+        return {"cue": choice.cue}
 
     def leave(self, about: About, key: str) -> Reply:
         """The participant stops early."""
@@ -118,9 +120,59 @@ class Sessions:
     def readmit(self, about: About) -> Reply:
         """For the experimenter: reopen a run under a new key. The old key stops working."""
         row, key = self._existing(about), secrets.token_hex(MIN_KEY_LENGTH // 2)
+        if row["status"] == "complete":
+            raise Refusal(409, "This run is complete, so there is nothing to go on with.")
         self._store.execute("UPDATE runs SET key_hash = ? WHERE run = ?", (_hash(key), row["run"]))
         self._change_status(row, "abandoned", "running")
         return {"key": key}
+
+    def _start(self, join: Join, key: str) -> None:
+        (run,) = self._store.execute("SELECT coalesce(max(run), 0) + 1 FROM runs").fetchone()
+        if run > MAX_RUNS:
+            raise Refusal(403, "This study is full.")
+        setup = join.setup or self.edition["setup"]
+        known = self._store.execute("SELECT 1 FROM setups WHERE setup = ?", (setup,)).fetchone()
+        if not known or join.task not in (None, self.edition["task"]):
+            raise Refusal(409, "The study has changed since this page was opened. Please reload it.")
+        if self.check(join, key)["wrong"]:
+            raise Refusal(403, "The questions on the instructions must be answered rightly first.")
+        group, seed, now = min(self._task.groups, key=self._size_of), self._seed_of(run), time.time()
+        with self._running_task(run):
+            saved = Progress(self._task, group, seed).save()
+        insert(
+            self._store,
+            "runs",
+            **join.model_dump(include={"participant", "prolific_study", "prolific_session", "cue"}),
+            run=run,
+            key_hash=_hash(key),
+            group=group,
+            seed=seed,
+            status="running",
+            setup=setup,
+            started=now,
+            consented=now - join.consented_ago,
+            quiz_attempts=join.quiz_attempts if self._task.questions else None,
+            looks=json.dumps(deal(self._task, self._pictures, group, seed)),
+        )
+        insert(self._store, "places", run=run, saved=saved)
+
+    def _finish(self, row: sqlite3.Row) -> None:
+        """The link stays with the run, so that a later study's link is never given for this work."""
+        self._change_status(row, "running", "complete")
+        link = self._setup.completion_url
+        self._store.execute("UPDATE runs SET completion_url = ? WHERE run = ?", (link, row["run"]))
+
+    @contextmanager
+    def _running_task(self, run: int) -> Iterator[None]:
+        """A fault in an environment stops only the run that met it."""
+        try:
+            yield
+        except (Refusal, sqlite3.Error):
+            raise
+        except Exception:
+            self._under_way.pop(run, None)
+            logging.getLogger(__name__).exception("The task failed in run %d.", run)
+            raise Refusal(409, "The study has a fault. Please tell the experimenter.") from None
 
     def _find(self, about: About) -> sqlite3.Row | None:
         return self._store.execute(
@@ -140,6 +192,7 @@ class Sessions:
                 403,
                 "This participant ID is in use in another browser. If it is yours, go back to that "
                 "browser, or ask the experimenter for a link to continue here.",
+                "taken",
             )
         return row
 
@@ -152,52 +205,28 @@ class Sessions:
             return secrets.randbits(8 * SEED_BYTES)
         return int(_hash(f"{self._seed} {run}")[: 2 * SEED_BYTES], 16)
 
-    def _progress(self, row: sqlite3.Row) -> _Progress:
-        if row["run"] not in self._replayed:
-            progress = _Progress(Run(self._task, row["group"], row["seed"]))
-            for stimulus, response, right in self._store.execute(
-                "SELECT stimulus, response, correct_response FROM presses WHERE run = ? ORDER BY number",
-                (row["run"],),
-            ).fetchall():
-                outcome = progress.run.answer(response)
-                if not outcome or (outcome.stimulus, outcome.correct_response) != (stimulus, right):
-                    raise Refusal(
-                        409, "This run cannot go on: its stored trials do not follow from its seed."
-                    )
-                progress.number += 1
-            self._replayed[row["run"]] = progress
-        return self._replayed[row["run"]]
-
-    def _record(self, row: sqlite3.Row, press: Press) -> None:
-        progress = self._progress(row)
-        outcome = progress.run.answer(press.response)
-        progress.number += 1
-        values = press.model_dump(exclude={"participant"}) | {
-            name: getattr(outcome, name) for name in _STORED
-        }
-        self._insert("presses", **values, run=row["run"], received=time.time())
-        if progress.run.finished:
-            self._change_status(row, "running", "complete")
-
-    def _insert(self, table: str, **values: object) -> None:
-        columns, marks = ", ".join(f'"{name}"' for name in values), ", ".join("?" * len(values))
-        self._store.execute(f"INSERT INTO {table} ({columns}) VALUES ({marks})", tuple(values.values()))
+    def _progress(self, row: sqlite3.Row) -> tuple[Progress, Looks]:
+        if row["run"] not in self._under_way:
+            place = self._store.execute("SELECT saved FROM places WHERE run = ?", (row["run"],)).fetchone()
+            if place is None:
+                raise Refusal(409, "This run cannot go on: its stored trials do not follow from its seed.")
+            progress = Progress(self._task, row["group"], row["seed"], place["saved"])
+            self._under_way[row["run"]] = progress, json.loads(row["looks"])
+        return self._under_way[row["run"]]
 
     def _change_status(self, row: sqlite3.Row, old: str, new: str) -> None:
         self._store.execute("UPDATE runs SET status = ? WHERE run = ? AND status = ?", (new, row["run"], old))
-        self._replayed.pop(row["run"], None)
+        self._under_way.pop(row["run"], None)
 
     def _state(self, row: sqlite3.Row) -> Reply:
-        if row["status"] == "complete":
-            return {"status": "complete", "completion_url": self._setup.completion_url}
+        if row["status"] == "running":
+            return {"status": "running", **Screen(self._task, *self._progress(row)).reply()}
         if row["status"] == "abandoned":
             return {"status": "abandoned"}
-        progress = self._progress(row)
+        total, bonus = total_points(self._store, row["run"]), self._task.bonus
         return {
-            "status": "running",
-            "number": progress.number,
-            "block": progress.run.block,
-            "blocks": len(progress.run.blocks),
-            "trial": progress.run.trial,
-            "stimulus": progress.run.stimulus,
+            "status": "complete",
+            "completion_url": row["completion_url"] or self._setup.completion_url,
+            "total": total,
+            "bonus": bonus and bonus.for_points(total),
         }

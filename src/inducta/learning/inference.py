@@ -10,7 +10,8 @@ import pandas as pd
 from inducta.errors import InputError, listing
 from inducta.learning.layout import Layout
 from inducta.learning.structures import RANDOM
-from inducta.learning.task import MAX_BLOCK_TRIALS, Block, Task, braun2010
+from inducta.learning.task import Block, Task, braun2010
+from inducta.learning.taskchecks import MAX_BLOCK_TRIALS
 
 ANOTHER_KEY = "(another key)"
 _ADVICE = "Give the task (--task) to say otherwise."

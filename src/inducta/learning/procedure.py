@@ -7,7 +7,8 @@ server calls both through `Run`.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from inducta.learning.trial import BLANK, NONE
 
 # Columns of `Plan.blocks`. A block that CONTINUES the last starts nothing anew; a FRESH one has new stimuli.
 SET_SIZE, LENGTH, TO_CRITERION, FEEDBACK, CONTINUES, FRESH = range(6)
+_ALWAYS_SAVED = 200  # A larger array of the world is saved only if it has changed.
 
 
 class Plan(NamedTuple):
@@ -116,7 +118,7 @@ class Outcome:
     mapping: str
     trial: int
     stimulus: str
-    response: str
+    response: str | None
     correct_response: str | None
     correct: bool | None
     ending: str | None
@@ -131,6 +133,8 @@ class Outcome:
 class Run:
     """One participant's way through a task. The same seed and responses always give the same run.
 
+    Given what `save` returned, it goes on from there, whatever the seed would give today.
+
     Attributes
     ----------
     block, trial
@@ -141,7 +145,7 @@ class Run:
         Whether the last block has ended.
     """
 
-    def __init__(self, task: Task, group: str, seed: int) -> None:
+    def __init__(self, task: Task, group: str, seed: int, saved: Mapping[str, Any] | None = None) -> None:
         if group not in task.groups:
             raise unknown("group", group, task.groups)
         self.task, self.blocks = task, task.groups[group]
@@ -149,7 +153,11 @@ class Run:
         self._rng, self._plan = np.random.default_rng(seed), plan_of(task)
         self._first, self._number = self._plan.groups[list(task.groups).index(group)], -1
         self._world = SimpleNamespace(**task.environment.world(task))
-        self._start_block()
+        self._large = {name: a.tobytes() for name, a in vars(self._world).items() if a.size > _ALWAYS_SAVED}
+        if saved is None:
+            self._start_block()
+        else:
+            self._restore(saved)
 
     @property
     def stimulus(self) -> str:
@@ -176,6 +184,48 @@ class Run:
         if self.state is not None and not second:
             return None
         settle(self._round, trial)
+        return self._end_trial()
+
+    def miss(self) -> Outcome:
+        """End the trial without the response that it awaits. The environment is not told."""
+        if self.finished:
+            raise InputError("This run has ended.")
+        self._trial.outcome = self._trial.forgone = math.nan
+        return self._end_trial()
+
+    def first_stage(self) -> Outcome:
+        """The trial so far, while its second stage awaits a response."""
+        return replace(self._outcome(), ending=None, outcome=None, forgone=None)
+
+    def save(self) -> dict[str, Any]:
+        """All that the rest of the run depends on, as plain values."""
+        world = vars(self._world).items()
+        return {
+            "place": [self.block, self.trial, self._number, self.finished],
+            "world": {
+                name: array.tolist()
+                for name, array in world
+                if name not in self._large or array.tobytes() != self._large[name]
+            },
+            "trial": {name: np.asarray(value).item() for name, value in vars(self._trial).items()},
+            "options": self._plan.options.tolist(),
+            "means": self._plan.means.tolist(),
+            "generator": self._rng.bit_generator.state,
+        }
+
+    def _restore(self, saved: Mapping[str, Any]) -> None:
+        self.block, self.trial, self._number, self.finished = saved["place"]
+        for name, values in saved["world"].items():
+            array = getattr(self._world, name)
+            array[...] = np.reshape(values, array.shape)
+        self._plan.options[:], self._plan.means[:] = saved["options"], saved["means"]
+        self._round = round_of(self._plan, self._first + self.block - 1, self._number)
+        self._trial = SimpleNamespace(**saved["trial"])
+        generator = getattr(np.random, saved["generator"]["bit_generator"])()
+        generator.state = saved["generator"]
+        self._rng = np.random.Generator(generator)
+
+    def _end_trial(self) -> Outcome:
         outcome = self._outcome()
         if outcome.ending is None:
             self._next_trial()
@@ -195,7 +245,7 @@ class Run:
             mapping=task.mapping_names(self.blocks)[self.block - 1],
             trial=self.trial,
             stimulus=self.stimulus,
-            response=task.responses[trial.response],
+            response=_label(task.responses, trial.response),
             correct_response=_label(task.responses, trial.correct_response),
             correct=None if math.isnan(trial.correct) else bool(trial.correct),
             ending=ending,

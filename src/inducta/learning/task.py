@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from math import comb, perm
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from inducta.errors import InputError, unknown
+from inducta.errors import InputError
 from inducta.learning import environments
 from inducta.learning.environments import Environment, Outcomes
+from inducta.learning.presentation import Bonus, Pictures, Question, tidy_pictures
 from inducta.learning.structures import (
-    MAX_MAPPINGS,
     PAPER_ODDS,
     RANDOM,
     Grid,
@@ -23,10 +24,8 @@ from inducta.learning.structures import (
     mirror,
     shift,
 )
+from inducta.learning.taskchecks import check_task, squares_of
 
-MAX_STIMULI = 5_000
-MAX_RESPONSES = 200
-MAX_BLOCK_TRIALS = 1_000_000
 FAVOURED = 10  # By default a listed mapping is at least this many times as likely as an unlisted one.
 
 
@@ -79,6 +78,13 @@ class Task:
         What presents the trials and answers the responses; by default the task's mappings.
     features
         For each feature, its level in each stimulus or option: ``{"colour": {"apple": "red", ...}}``.
+    pictures, folder
+        What people see as "stimuli" and as "options", and the folder in which its files are.
+    deadline
+        The seconds that people have for each response.
+    practice, questions, bonus
+        Blocks that people do first, questions that they must pass, and what they are paid for points.
+        Learners meet none of these.
     inferred, notes
         Whether the task was worked out from data, and what was then assumed.
     """
@@ -98,6 +104,12 @@ class Task:
     environment: Environment = field(default_factory=environments.mappings)
     features: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, hash=False)
     inferred: bool = field(default=False, compare=False)
+    pictures: Mapping[str, Pictures] = field(default_factory=dict, hash=False)
+    folder: Path = field(default=Path(), compare=False)
+    deadline: float | None = None
+    practice: Sequence[Block] = ()
+    questions: Sequence[Question] = ()
+    bonus: Bonus | None = None
 
     def __post_init__(self) -> None:
         squares = range(1, squares_of(self.grid) + 1) if self.grid else ()
@@ -107,10 +119,12 @@ class Task:
             "one_to_one": self.one_to_one and self.has_mappings,
             "features": {
                 str(name): {str(label): level for label, level in levels.items()}
-                for name, levels in self.features.items()
+                for name, levels in (self.features or self.environment.features).items()
             },
             "responses": tuple(map(str, self.responses or squares or self.environment.responses)),
             "structures": tuple(self.structures),
+            "practice": tuple(block if isinstance(block, Block) else Block(block) for block in self.practice),
+            "questions": tuple(self.questions),
             "other_mappings": {name: tuple(map(int, m)) for name, m in self.other_mappings.items()},
             "groups": {
                 str(name): tuple(block if isinstance(block, Block) else Block(block) for block in blocks)
@@ -122,10 +136,9 @@ class Task:
         if not self.outcomes and not all(block.feedback for group in self.groups.values() for block in group):
             # The score is then no longer the feedback.
             object.__setattr__(self, "environment", replace(self.environment, outcome_range=(0, 1)))
-        self._check_board()
-        self._check_mappings()
-        self._check_blocks()
-        self._check_environment()
+        check_task(self)
+        labels = {"stimuli": self.stimuli, "options": self.responses}
+        object.__setattr__(self, "pictures", tidy_pictures(self.pictures, labels))
 
     @property
     def has_mappings(self) -> bool:
@@ -151,6 +164,11 @@ class Task:
         """The columns of a trial table that can hold each option's expected outcome."""
         prefixes = [f"mean_{state}" for state in self.states] or ["mean"]
         return [f"{prefix}_{response}" for prefix in prefixes for response in self.responses]
+
+    @cached_property
+    def rehearsal(self) -> Task:
+        """The practice blocks as a task, with the one group "practice"."""
+        return replace(self, groups={"practice": self.practice}, practice=())
 
     def levels_of(self, labels: Sequence[str]) -> np.ndarray:
         """[label, feature]: the level, from 0 in sorted order, of each feature that all these have."""
@@ -228,10 +246,10 @@ class Task:
         mappings = pd.DataFrame(rows, columns=["mapping", "structure", "responses, row by row"])
         return blocks.fillna("").to_html() + (mappings.to_html(index=False, max_rows=30) if rows else "")
 
-    def to_dict(self) -> dict[str, Any]:
-        """The task as plain values, fit for JSON."""
+    def to_dict(self, whole: bool = True) -> dict[str, Any]:
+        """The task as plain values, fit for JSON. Unless `whole`, one's own environment is only named."""
         environment = self.environment
-        if environment.settings is None:
+        if whole and environment.settings is None:
             raise InputError(
                 f"A task cannot be stored with {environment.name!r}, an environment of your own."
             )
@@ -239,113 +257,28 @@ class Task:
         return values | {
             "structures": [asdict(structure) for structure in self.structures],
             "groups": {name: list(map(asdict, blocks)) for name, blocks in self.groups.items()},
-            "environment": {"kind": environment.name, **environment.settings},
+            "environment": {"kind": environment.name, **(environment.settings or {})},
+            "practice": list(map(asdict, self.practice)),
+            "questions": list(map(asdict, self.questions)),
+            "bonus": self.bonus and asdict(self.bonus),
         }
 
     @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> Task:
+    def from_dict(cls, values: Mapping[str, Any], environment: Environment | None = None) -> Task:
+        """The task of `to_dict`, with its `environment` if that was only named."""
         settings = dict(values.get("environment", {"kind": "mappings"}))
         rebuilt = {
             "structures": [Structure(**structure) for structure in values["structures"]],
             "groups": {name: [Block(**b) for b in blocks] for name, blocks in values["groups"].items()},
-            "environment": environments.KINDS[settings.pop("kind")](**settings),
+            "environment": environment or environments.KINDS[settings.pop("kind")](**settings),
+            "practice": [Block(**block) for block in values.get("practice", ())],
+            "questions": [Question(**question) for question in values.get("questions", ())],
+            "bonus": values.get("bonus") and Bonus(**values["bonus"]),
         }
         return cls(**{**values, **rebuilt})
 
-    def _check_board(self) -> None:
-        for kind, labels, least, most in (
-            ("stimuli", self.stimuli, 1, MAX_STIMULI),
-            ("responses", self.responses, 2, MAX_RESPONSES),
-        ):
-            if not least <= len(labels) <= most:
-                raise InputError(f"A task needs from {least} to {most:,} {kind}; this has {len(labels):,}.")
-            if len(set(labels)) < len(labels) or not all(label.strip() for label in labels):
-                raise InputError(f"The task's {kind} must all have different labels, none of them blank.")
-            if self.grid and len(labels) != squares_of(self.grid):
-                raise InputError(f"The grid has {squares_of(self.grid)} squares but {len(labels)} {kind}.")
-        if self.one_to_one and len(self.stimuli) > len(self.responses):
-            raise InputError(
-                f"{len(self.stimuli)} stimuli cannot go one-to-one to {len(self.responses)} responses; "
-                "set one_to_one to false."
-            )
-
-    def _check_mappings(self) -> None:
-        stimuli, responses = len(self.stimuli), len(self.responses)
-        if len(set(self.structure_names)) < len(self.structure_names):
-            raise InputError(f"Each structure needs a name of its own, and {RANDOM!r} is taken.")
-        if len(self.mappings) > MAX_MAPPINGS:
-            raise InputError(f"A task can list at most {MAX_MAPPINGS:,} mappings.")
-        for name, mapping in self.mappings.items():
-            if len(mapping) != stimuli or not all(0 <= response < responses for response in mapping):
-                raise InputError(
-                    f"The mapping {name!r} must give each of the {stimuli} stimuli a response "
-                    f"from 1 to {responses}."
-                )
-            if self.one_to_one and len(set(mapping)) < stimuli:
-                raise InputError(f"The mapping {name!r} uses a response twice, but the task is one-to-one.")
-        for structure in self.structures:
-            least = 2 if self.one_to_one and stimuli == responses else 1
-            if structure.changes and not least <= structure.changes <= stimuli:
-                raise InputError(f"The structure {structure.name!r} can make {least} to {stimuli} changes.")
-        if self.initial is not None and self.initial not in self.mappings:
-            raise unknown("mapping", self.initial, self.mappings)
-
-    def _check_blocks(self) -> None:
-        if not self.groups or not all(self.groups.values()):
-            raise InputError("A task needs at least one group, and each group at least one block.")
-        changing = {structure.name for structure in self.structures if structure.changes}
-        for group, blocks in self.groups.items():
-            if blocks[0].mapping in changing and self.initial is None:
-                raise InputError(f"Group {group} starts by changing the last mapping, but there is none.")
-            for block in blocks:
-                if block.mapping not in self.mappings and block.mapping not in self.structure_names:
-                    raise unknown(
-                        "mapping or structure", block.mapping, [*self.structure_names, *self.mappings]
-                    )
-                if block.mapping == RANDOM and not self.unlisted:
-                    raise InputError("The structures list every mapping, so none is left to be random.")
-                if not all(
-                    1 <= n <= MAX_BLOCK_TRIALS for n in (block.trials, self.max_trials) if n is not None
-                ):
-                    raise InputError(f"A block can have from 1 to {MAX_BLOCK_TRIALS:,} trials.")
-                if block.set_size is not None and not 1 <= block.set_size <= len(self.stimuli):
-                    raise InputError(
-                        f"A set size must be from 1 to {len(self.stimuli)}; got {block.set_size}."
-                    )
-
-    def _check_environment(self) -> None:
-        environment, blocks = self.environment, [block for group in self.groups.values() for block in group]
-        for group in self.groups.values():
-            for place, block in enumerate(group):
-                named = place > 0 and block.mapping not in (RANDOM, self.mapping_names(group)[place])
-                if not block.feedback and (block.trials is None or named):
-                    raise InputError(
-                        "A block without feedback needs `trials`, and keeps the last one's mapping."
-                    )
-        if self.has_mappings:
-            return
-        if self.mappings or self.structures:
-            raise InputError(
-                f"A task with the environment {environment.name!r} has no mappings or structures."
-            )
-        if environment.settings is not None and any(block.trials is None for block in blocks):
-            raise InputError(
-                f"With the environment {environment.name!r}, each block needs a number of trials."
-            )
-        for kind in ("stimuli", "responses"):
-            count, needed = len(getattr(self, kind)), len(getattr(environment, kind))
-            if needed not in (0, count):
-                raise InputError(f"The task has {count} {kind}, but its environment has {needed}.")
-
 
 _MAPPINGS = environments.mappings()
-
-
-def squares_of(grid: Grid) -> int:
-    """How many squares a grid has."""
-    if len(grid) != 2 or min(grid) < 1 or grid[0] * grid[1] > MAX_RESPONSES:
-        raise InputError(f"A grid is (rows, columns), with 2 to {MAX_RESPONSES} squares; got {tuple(grid)}.")
-    return grid[0] * grid[1]
 
 
 def braun2010() -> Task:

@@ -2,30 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 
 from inducta.errors import InputError
 from inducta.files import PathLike
-from inducta.learning import environments
+from inducta.learning.ready import READY
 from inducta.learning.scripts import defined_in
-from inducta.learning.task import Block, Task, braun2010
+from inducta.learning.task import Task
 
 TaskLike = Task | PathLike
-
-
-def _ready(name: str, environment: environments.Environment, trials: int) -> Task:
-    return Task(name, groups={"1": [Block(trials=trials)]}, environment=environment)
-
-
-#: The tasks that can be given by name.
-READY: dict[str, Callable[[], Task]] = {
-    "braun2010": braun2010,
-    "bandit": lambda: _ready("bandit", environments.bandit([0.7, 0.3], shuffled=True), 100),
-    "reversal": lambda: _ready("reversal", environments.bandit([0.8, 0.2], reverse_every=25), 200),
-    "go-no-go": lambda: _ready("go-no-go", environments.go_no_go(each=3), 240),
-    "two-step": lambda: _ready("two-step", environments.two_step(), 200),
-}
 
 
 def load_task(task: TaskLike = "braun2010") -> Task:

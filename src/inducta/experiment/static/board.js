@@ -1,81 +1,101 @@
-// The board: showing a stimulus, and timing the answer.
-import { byId, element } from "./common.js";
-import { howToAnswer, keyName, keySets, responseOf } from "./keys.js";
+// The board: drawing a trial and its feedback.
+import { byId, element, settings } from "./common.js";
+import { howToAnswer, keyName, keySets } from "./keys.js";
+import { picture } from "./pictures.js";
 
-export const settings = JSON.parse(byId("settings").textContent);
+const [board, card] = [byId("board"), byId("card")];
+const SMALLEST_TEXT = 9; // pixels
+let drawn = null; // the options that have buttons
 
-const squares = settings.responses.map((_, index) => (settings.grid ? gridSquare(index) : listButton(index)));
-let awaited = null; // the trial on screen; null whenever a press would not be an answer
+export const buttons = () => [...board.children];
 
-function gridSquare(index) {
-  const [stimulus, response] = [settings.stimuli[index], settings.responses[index]];
-  const names = new Set([stimulus, response].filter((label) => label !== String(index + 1)));
-  const square = element("div", [...names].join(" · "));
-  square.dataset.square = stimulus;
+export function buildBoard() {
+  [byId("how").textContent, byId("how-keys").textContent] = howToAnswer();
+  board.classList.toggle("list", !settings.grid);
+  board.classList.toggle("pictures", settings.pictured.options);
+  card.hidden = !settings.card;
+  if (settings.grid) {
+    setShape(...settings.grid);
+    const chart = (codes) => element("div", ...codes.map((code) => element("kbd", keyName(code))));
+    byId("key-charts").append(...keySets(settings.responses).map(chart));
+  }
+  addEventListener("resize", layOut);
+}
+
+function setShape(rows, columns) {
+  document.body.style.setProperty("--rows", rows);
+  document.body.style.setProperty("--columns", columns);
+}
+
+function gridSquare(response, index) {
+  const names = new Set([settings.squares[index], response].filter((label) => label !== String(index + 1)));
+  const square = element("div", element("span", [...names].join(" · ")));
+  const [row, column] = [Math.floor(index / settings.grid[1]), index % settings.grid[1]];
+  square.setAttribute("aria-label", square.textContent || `row ${row + 1}, column ${column + 1}`);
+  square.dataset.square = settings.squares[index];
+  if (names.size) board.classList.add("labelled");
   return square;
 }
 
-function listButton(index) {
-  const code = keySets(settings)[0]?.[index];
-  const button = element("div", settings.responses[index], code ? element("kbd", `key ${keyName(code)}`) : "");
-  button.dataset.square = settings.responses[index];
+function listButton(option, index, options) {
+  const code = keySets(options)[0]?.[index];
+  const face = settings.pictured.options ? picture(option) : element("span", option);
+  const button = element("div", face, code ? element("kbd", code === "Space" ? "space bar" : `key ${keyName(code)}`) : "");
+  button.dataset.square = option;
   return button;
 }
 
-export function buildBoard() {
-  byId("board").append(...squares);
-  byId("how").textContent = howToAnswer(settings);
-  byId("board").classList.toggle("list", !settings.grid);
-  byId("card").hidden = Boolean(settings.grid);
-  if (settings.grid) {
-    document.body.style.setProperty("--rows", settings.grid[0]);
-    document.body.style.setProperty("--columns", settings.grid[1]);
-    const chart = (codes) => element("div", ...codes.map((code) => element("kbd", keyName(code))));
-    byId("key-charts").append(...keySets(settings).map(chart));
+/** Shrink the text of a box until all of it shows. */
+function fitText(box) {
+  const overflows = () => box.scrollWidth > box.clientWidth || box.firstChild?.offsetHeight > box.clientHeight || box.scrollHeight > box.clientHeight;
+  box.style.fontSize = box.style.overflowWrap = "";
+  let size = parseFloat(getComputedStyle(box).fontSize);
+  while (overflows() && size > SMALLEST_TEXT) box.style.fontSize = `${(size *= 0.9)}px`;
+  if (overflows()) box.style.overflowWrap = "anywhere";
+}
+
+/** Put a list's buttons in as few even rows as the window allows. */
+function layOut() {
+  if (!settings.grid && drawn) {
+    const rows = Math.ceil(drawn.length / Math.max(Math.floor(Math.min(innerWidth - 32, 672) / 88), 1));
+    setShape(rows, Math.ceil(drawn.length / rows));
   }
-
-  addEventListener("keydown", (event) => {
-    const index = responseOf(settings, event);
-    if (index < 0 || byId("trials").hidden || event.ctrlKey || event.altKey || event.metaKey) return;
-    event.preventDefault(); // With NumLock off, the keypad would scroll.
-    if (!event.repeat) answer(index, event.code.startsWith("Numpad") ? "keypad" : "keyboard", event);
-  });
-  squares.forEach((square, index) => {
-    square.addEventListener("pointerdown", (event) => {
-      if (event.button === 0) answer(index, event.pointerType || "mouse", event);
-    });
-    // Assistive software clicks without a pointer.
-    square.addEventListener("click", (event) => event.detail === 0 && answer(index, "mouse", event));
-  });
-  document.addEventListener("visibilitychange", () => awaited && (awaited.interrupted = true));
+  [card, ...buttons()].forEach(fitText);
 }
 
-/** Show a stimulus in the next frame. Resolves with the answer, or with null if the trial is withdrawn. */
-export function present(stimulus, interrupted) {
-  return new Promise((resolve) => {
-    requestAnimationFrame(() => {
-      for (const square of squares) square.classList.remove("chosen");
-      const lit = settings.grid ? squares[settings.stimuli.indexOf(stimulus)] : byId("card");
-      if (!settings.grid) lit.textContent = lit.dataset.stimulus = stimulus;
-      lit.classList.add("lit");
-      awaited = { lit, resolve, interrupted, onset: performance.now(), shown: Date.now() / 1000 };
-    });
-  });
+export function drawOptions(options) {
+  if (JSON.stringify(options) !== JSON.stringify(drawn)) {
+    drawn = options;
+    board.replaceChildren(...options.map(settings.grid ? gridSquare : listButton));
+    for (const button of buttons()) button.setAttribute("role", "button");
+    layOut();
+  }
+  for (const button of buttons()) button.classList.remove("chosen");
 }
 
-/** End the trial on screen, if there is one, with this answer or none. */
-export function withdraw(result = null) {
-  if (!awaited) return;
-  awaited.lit.classList.remove("lit");
-  byId("card").textContent = "";
-  awaited.resolve(result);
-  awaited = null;
+function drawCard({ stimulus, room }) {
+  const pictured = settings.pictured.stimuli && !room;
+  const words = room ? (/^\d+$/.test(room[1]) ? `Room ${room[1]}` : room[1]) : (stimulus ?? "Start");
+  card.className = room ? "room" : pictured ? "pictures" : stimulus === null ? "start" : "";
+  card.style.setProperty("--hue", room ? 205 + 137 * room[0] : 0);
+  card.replaceChildren(pictured ? picture(stimulus) : element("span", words));
+  card.dataset.stimulus = room ? room[1] : (stimulus ?? "");
+  fitText(card);
 }
 
-function answer(index, device, event) {
-  // An event is stamped when the key went down, which may be before the frame that it is handled after.
-  if (!awaited || event.timeStamp < awaited.onset) return;
-  const { onset, shown, interrupted } = awaited;
-  squares[index].classList.add("chosen");
-  withdraw({ response: settings.responses[index], rt: (event.timeStamp - onset) / 1000, shown, device, interrupted });
+/** Show a trial. Whatever has the class `lit` keeps it for as long as an answer counts. */
+export function drawTrial(trial) {
+  drawOptions(trial.options);
+  if (settings.card) drawCard(trial);
+  const lit = settings.grid ? buttons()[settings.squares.indexOf(trial.stimulus)] : settings.card ? card : board;
+  byId("announced").textContent = settings.grid ? lit.getAttribute("aria-label") : "";
+  lit.classList.add("lit");
+  board.classList.add("open");
+}
+
+export function clearTrial(chosen) {
+  document.querySelector(".lit").classList.remove("lit");
+  board.classList.remove("open");
+  card.replaceChildren();
+  buttons()[chosen]?.classList.add("chosen");
 }

@@ -8,3 +8,22 @@ export function element(tag, ...children) {
   made.append(...children);
   return made;
 }
+
+export const settings = JSON.parse(byId("settings").textContent);
+
+export function randomText(bytes) {
+  const values = crypto.getRandomValues(new Uint8Array(bytes));
+  return Array.from(values, (value) => value.toString(16).padStart(2, "0")).join("");
+}
+
+/** The status and the JSON of a response. It fails if they have not both come in time. */
+export async function fetchWithin(seconds, url, request) {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(), 1000 * seconds);
+  try {
+    const response = await fetch(url, { ...request, signal: controller.signal });
+    return { status: response.status, answer: await response.json() };
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,4 +1,6 @@
 // Which keys give which responses. A key's `code` names its place, whatever the layout or the state of NumLock.
+import { settings } from "./common.js";
+
 const letters = (row) => [...row].map((letter) => `Key${letter}`);
 const DIGITS = [..."1234567890"].map((digit) => `Digit${digit}`);
 const LETTERS = [
@@ -15,44 +17,51 @@ function corner(block, [rows, columns]) {
 }
 
 /** Whether each response is named for its own key, as "f" and "j" are. */
-function selfNamed({ grid, responses }) {
+function selfNamed() {
+  const { grid, responses } = settings;
   const distinct = new Set(responses.map((label) => label.toLowerCase())).size === responses.length;
-  return !grid && distinct && responses.every((label) => /^[a-z0-9]$/i.test(label));
+  return !grid && responses.length > 0 && distinct && responses.every((label) => /^[a-z0-9]$/i.test(label));
 }
 
-/** The sets of keys that answer by position, each as a code for every response. */
-export function keySets(board) {
-  if (selfNamed(board)) return [];
-  const { grid, responses } = board;
-  const first = (codes) => (responses.length <= codes.length ? codes.slice(0, responses.length) : null);
+/** The sets of keys that answer by position, each as a code for every option. A lone button has the space bar. */
+export function keySets(options) {
+  if (selfNamed()) return [];
+  if (options.length === 1) return [["Space"]];
+  const { grid } = settings;
+  const first = (codes) => (options.length <= codes.length ? codes.slice(0, options.length) : null);
   const sets = grid
     ? [corner(KEYPAD, grid), corner(LETTERS, grid) ?? corner([DIGITS, ...LETTERS], grid)]
     : [first([DIGITS, ...LETTERS].flat()), first(DIGITS.map((code) => code.replace("Digit", "Numpad")))];
   return sets.filter(Boolean);
 }
 
-/** The index of the response that a key event gives, or -1. */
-export function responseOf(board, event) {
-  if (selfNamed(board)) {
+/** The index of the option that a key event gives, or -1. */
+export function responseOf(options, event) {
+  if (selfNamed()) {
     const typed = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1] ?? event.key.toLowerCase();
-    return board.responses.findIndex((label) => label.toLowerCase() === typed);
+    return options.findIndex((label) => label.toLowerCase() === typed);
   }
-  return Math.max(-1, ...keySets(board).map((codes) => codes.indexOf(event.code)));
+  return Math.max(-1, ...keySets(options).map((codes) => codes.indexOf(event.code)));
 }
 
 // Only some browsers tell what is printed on the keys.
-const layout = await navigator.keyboard?.getLayoutMap?.().catch(() => null);
+let layout = null;
+export const keysKnown = Promise.resolve(navigator.keyboard?.getLayoutMap?.()).then((map) => (layout = map), () => {});
 
 export function keyName(code) {
   const printed = code.startsWith("Digit") ? null : layout?.get(code);
-  return (printed ?? PUNCTUATION[code] ?? code.at(-1)).toUpperCase();
+  return (printed ?? PUNCTUATION[code] ?? code.slice(-1)).toUpperCase();
 }
 
-export function howToAnswer(board) {
-  const sets = keySets(board).length;
-  if (!board.grid) return `Click or tap a button${sets || selfNamed(board) ? ", or press the key shown on it" : ""}.`;
-  const pointing = "The squares are also the buttons: click or tap one";
-  if (!sets) return `${pointing}.`;
+/** A sentence for everyone, and one for those who have a keyboard. */
+export function howToAnswer() {
+  const sets = keySets(settings.responses).length;
+  if (settings.responses.length === 1) return ["To press, click or tap the button.", "Or use the space bar."];
+  if (!settings.grid) {
+    const pointing = `Click or tap a ${settings.pictured.options ? "picture" : "button"}.`;
+    return [pointing, sets || selfNamed() ? "Or press the key shown on it." : ""];
+  }
   const where = sets > 1 ? "on the numeric keypad or in this block of letters" : "in this block of keys";
-  return `${pointing}, or press the key in the same position ${where}. Only a key's position matters.`;
+  const keys = `Or press the key in the same position ${where}. Only a key's position matters.`;
+  return ["The squares are also the buttons: click or tap one.", sets ? keys : ""];
 }

@@ -1,108 +1,141 @@
-// The participant's way from consent to the end. The server decides every trial; this page only shows them.
-import { buildBoard, present, settings, withdraw } from "./board.js";
-import { byId, sleep } from "./common.js";
-import { Connection, randomText } from "./connection.js";
+// The participant's way from consent to the end.
+import { listen } from "./answers.js";
+import { buildBoard } from "./board.js";
+import { byId, randomText, settings } from "./common.js";
+import { Connection, recall, remember } from "./connection.js";
+import { rounded } from "./feedback.js";
+import { keysKnown } from "./keys.js";
+import { loadPictures } from "./pictures.js";
+import { ask, show } from "./screens.js";
 import { audible, playTone } from "./tones.js";
+import { runTrials } from "./trials.js";
 
 const address = new URL(location);
-const given = (name) => address.searchParams.get(name)?.trim() || null;
+const DECLINED = { status: "declined" };
 
-function show(id) {
-  if (!byId(id).hidden) return;
-  for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== id;
-  scrollTo(0, 0);
+/** A value in the address. A placeholder that nobody filled in is none. */
+function given(name) {
+  const value = address.searchParams.get(name)?.trim();
+  return !value || value === "ID" || value.startsWith("{{") ? null : value;
 }
 
-/** Show a screen until one of its buttons is chosen, and give that button's value. */
-function ask(id) {
-  show(id);
-  byId(id).querySelector("[data-focus]")?.focus();
-  return new Promise((resolve) => {
-    for (const button of byId(id).querySelectorAll("[data-next]")) button.onclick = () => resolve(button.value);
-  });
+const visit = { prolific_study: given("STUDY_ID"), prolific_session: given("SESSION_ID") };
+let fromProlific = Boolean(given("PROLIFIC_PID"));
+let consentedAt = null;
+
+async function askConsent() {
+  const agreed = (await ask("consent")) === "agree";
+  consentedAt = Date.now();
+  return agreed;
 }
 
-/** Ask for consent and an ID together. The ID goes into the address, so that a reload finds the same run. */
-async function askName() {
+/** Ask for consent and an ID together, until the ID is free or this browser's own. */
+async function openByAsking() {
   byId("naming").hidden = false;
-  await ask("consent");
-  address.searchParams.set("participant", byId("name").value.trim() || `anon${randomText(5)}`);
-  history.replaceState(null, "", address);
-  return given("participant");
+  while (await askConsent()) {
+    const typed = byId("name").value.trim();
+    const connection = new Connection(typed || `anon${randomText(5)}`, !typed);
+    try {
+      const state = await connection.open(visit);
+      address.searchParams.set("participant", connection.participant); // so that a reload finds the same run
+      history.replaceState(null, "", address);
+      return [connection, state];
+    } catch (error) {
+      if (error.name !== "Refusal") throw error;
+      byId("name-fault").textContent = error.message;
+      byId("name").focus();
+    }
+  }
+  return [null, DECLINED];
+}
+
+async function open() {
+  const named = given("PROLIFIC_PID") ?? given("participant");
+  const participant = named ?? recall("anonymous");
+  if (!participant) return openByAsking();
+  const connection = new Connection(participant, participant === recall("anonymous"));
+  const newKey = address.hash.match(/^#key=(\w+)$/)?.[1];
+  const state = await connection.open(visit, newKey);
+  if (newKey) history.replaceState(null, "", address.pathname + address.search);
+  if (state.status === "new" && !named) return openByAsking();
+  document.querySelector("nav .another").hidden = Boolean(named);
+  return [connection, state.status !== "new" || (await askConsent()) ? state : DECLINED];
+}
+
+/** The instructions, and the questions until all are right. Resolves with null if the participant gives up. */
+async function instruct(connection) {
+  const questions = [...byId("questions").querySelectorAll("fieldset")];
+  for (let attempts = 1; ; ) {
+    await ask("instructions");
+    byId("again").textContent = "";
+    if (!questions.length) return {};
+    const choice = await ask("questions");
+    if (choice === "decline") return null;
+    if (choice === "reread") continue;
+    const answers = questions.map((question) => Number(question.querySelector(":checked").value));
+    const { wrong } = await connection.send("check", { answers });
+    if (!wrong.length) return { answers, quiz_attempts: attempts };
+    attempts++;
+    for (const place of wrong) questions[place].querySelector(":checked").checked = false;
+    byId("again").textContent = `${wrong.length} of your answers ${wrong.length > 1 ? "were" : "was"} wrong. Please read this again.`;
+  }
+}
+
+/** Whether the participant needs marks on screen. */
+async function checkSound() {
+  byId("replay").onclick = () => [true, false].forEach((right, order) => playTone(right, 0.2 + 0.6 * order));
+  byId("replay").click();
+  return (await ask("sound")) === "cue" || !audible();
 }
 
 async function enrol(connection) {
-  await ask("instructions");
-  byId("replay").onclick = () => [true, false].forEach((right, order) => playTone(right, 0.2 + 0.6 * order));
-  byId("replay").click();
-  const choice = await ask("sound");
-  connection.remember("cue", choice === "cue" || !audible());
-  return connection.join({ prolific_study: given("STUDY_ID"), prolific_session: given("SESSION_ID") });
+  const quiz = await instruct(connection);
+  if (!quiz) return DECLINED;
+  const cue = !settings.points && (await checkSound());
+  const consented_ago = Math.max(Date.now() - consentedAt, 0) / 1000;
+  return connection.join({ ...visit, ...settings.edition, ...quiz, cue, consented_ago });
 }
 
-async function giveFeedback(right, visibly) {
-  playTone(right);
-  byId("cue").classList.toggle("right", right);
-  byId("cue").textContent = visibly ? (right ? "✓" : "✗") : "";
-  await sleep(settings.pause);
-  byId("cue").textContent = "";
-}
-
-async function runTrials(connection, state, interrupted) {
-  const visibly = settings.visibleCue || Boolean(connection.recall("cue"));
-  let block = state.trial === 1 ? Math.max(state.block - 1, 1) : state.block;
-  let errand = null; // what to ask the server when a trial is withdrawn
-  byId("leave").onclick = () => {
-    errand = "leave";
-    withdraw();
-  };
-  document.addEventListener("visibilitychange", async () => {
-    if (document.hidden) return;
-    const latest = await connection.send("state").catch(() => ({}));
-    if (latest.status !== "running" || latest.number > state.number) withdraw(); // Another tab has moved on.
-  });
-
-  while (state.status === "running") {
-    byId("round").textContent = `Round ${state.block} of ${state.blocks}`;
-    if (state.block !== block) {
-      await ask("notice");
-      block = state.block;
-    }
-    show("trials");
-    const answer = errand ? null : await present(state.stimulus, interrupted);
-    state = answer
-      ? await connection.press({ ...answer, number: state.number, nonce: randomText(8), visible_cue: visibly })
-      : await connection.send(errand ?? "state");
-    interrupted = !("correct" in state);
-    if (!interrupted) await giveFeedback(state.correct, visibly);
+function showEnd({ status, completion_url, total, bonus }) {
+  if (completion_url) Object.assign(byId("completion"), { href: completion_url, hidden: false });
+  if (status === "complete" && (settings.points || bonus !== null)) {
+    byId("earned").textContent = `Your points: ${rounded(total)}.${bonus === null ? "" : ` Your bonus: ${bonus.toFixed(2)}.`}`;
   }
-  return state;
+  byId("return").hidden = !fromProlific || status === "complete";
+  show(status);
 }
 
 async function main() {
+  await keysKnown;
   buildBoard();
-  const named = given("participant") ?? given("PROLIFIC_PID");
-  const connection = new Connection(named ?? (await askName()));
-  const newKey = address.hash.match(/^#key=(\w+)$/)?.[1];
-  let state = await connection.open(newKey);
-  if (newKey) history.replaceState(null, "", address.pathname + address.search);
-
+  listen();
+  let [connection, state] = await open();
   const returning = state.status !== "new";
-  if (!returning) {
-    if (named) await ask("consent");
-    state = await enrol(connection);
+  if (!returning) state = await enrol(connection);
+  fromProlific = fromProlific || state.prolific;
+  if (state.status === "running") {
+    if (state.pictures.length) show("loading");
+    await loadPictures(state.pictures);
+    state = await runTrials(connection, state, returning);
   }
-  state = await runTrials(connection, state, returning);
-  if (state.completion_url) Object.assign(byId("completion"), { href: state.completion_url, hidden: false });
-  show(state.status);
+  showEnd(state);
+  byId("another").hidden = !connection?.anonymous;
+  if (state.leaving) showEnd(await connection.leave());
 }
 
-// A held Enter or space bar must not skip a notice.
-addEventListener("keydown", (event) => event.repeat && [" ", "Enter"].includes(event.key) && event.preventDefault());
+for (const button of document.querySelectorAll(".another")) {
+  button.onclick = () => {
+    remember("anonymous", null);
+    location.assign(location.pathname);
+  };
+}
 addEventListener("hashchange", () => location.hash.startsWith("#key=") && location.reload());
 
 main().catch((error) => {
-  const blocked = error.name === "SecurityError";
-  byId("reason").textContent = blocked ? "Allow this site to store data, then reload the page." : error.message;
+  const reasons = { Refusal: error.message, SecurityError: "Allow this site to store data, then reload the page." };
+  byId("reason").textContent = reasons[error.name] ?? "Something went wrong. Reload the page, or try a newer browser.";
+  byId("return").hidden = !(fromProlific && error.kind === "repeat");
+  byId("another").hidden = fromProlific || error.kind !== "taken";
   show("refused");
+  if (!reasons[error.name]) throw error;
 });

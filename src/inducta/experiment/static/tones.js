@@ -2,6 +2,9 @@
 const HIGH = 880, LOW = 294; // hertz; a phone's speaker gives little below this
 const LENGTH = 0.15, RAMP = 0.004; // seconds
 
+// Otherwise an iPhone's silent switch mutes the tones.
+if (navigator.audioSession) navigator.audioSession.type = "playback";
+
 const audio = window.AudioContext ? new AudioContext({ latencyHint: "interactive" }) : null;
 
 // Browsers allow sound only after a gesture, which after a reload is the first answer.

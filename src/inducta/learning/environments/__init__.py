@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from inducta.learning.environments.bandits import bandit
 from inducta.learning.environments.contract import Environment, Outcomes
+from inducta.learning.environments.dimensions import shifts
 from inducta.learning.environments.pavlovian import go_no_go
 from inducta.learning.environments.stages import two_step
 from inducta.learning.environments.stimulus_response import mappings
@@ -14,6 +15,7 @@ KINDS: dict[str, Callable[..., Environment]] = {
     "bandit": bandit,
     "go-no-go": go_no_go,
     "two-step": two_step,
+    "shifts": shifts,
 }
 
-__all__ = ["KINDS", "Environment", "Outcomes", "bandit", "go_no_go", "mappings", "two_step"]
+__all__ = ["KINDS", "Environment", "Outcomes", "bandit", "go_no_go", "mappings", "shifts", "two_step"]

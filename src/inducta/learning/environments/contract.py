@@ -66,6 +66,8 @@ class Environment:
         Further columns of the trial table, each with its type: int or float.
     shows_means
         Whether `block.means` is filled with each option's expected outcome, for the table's `mean_` columns.
+    features
+        Those of its stimuli or responses, for a task that gives none.
     settings
         What a built-in environment was made from.
     traced
@@ -89,6 +91,7 @@ class Environment:
     offers: int = 0
     columns: Mapping[str, type] = field(default_factory=dict, hash=False)
     shows_means: bool = False
+    features: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, hash=False)
     settings: Mapping[str, Any] | None = field(default=None, hash=False)
     traced: bool = False
 

@@ -24,6 +24,8 @@ from inducta.record import KEY_COLUMN, Record
 
 _PLACES = {"task": 0, "record": 1}  # A key is "<the task's>:<the record's>", and either may be empty.
 _KNOWN: dict[str, Any] = {}
+#: The column in which an export holds its task, as JSON, on each participant's first row.
+DEFINITION = "task_definition"
 
 
 class _Kept(str):

@@ -25,7 +25,8 @@ def logs_screens(names: Collection[str]) -> bool:
 
 def is_own_export(table: Table) -> bool:
     """Whether Inducta wrote this table, so that a word such as "null" or "NA" in it is a label."""
-    return {"block_status", "mapping", "correct_response"} <= table.columns.keys()
+    names = table.columns.keys()
+    return "block_status" in names and ("run_status" in names or {"mapping", "correct_response"} <= names)
 
 
 def from_hbayesdm(table: Table, chosen: Mapping[str, str], findings: Findings) -> Table:

@@ -1,5 +1,6 @@
 """From files or a frame to a trial table, step by step."""
 
+import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,7 +15,13 @@ from inducta.learning.trials import copies, feedback, labels, people, stimuli
 from inducta.learning.trials.blocks import check_not_trials, label_blocks
 from inducta.learning.trials.frames import arranged, is_trial_table
 from inducta.learning.trials.gathering import TrialSource, gather, report_roles
-from inducta.learning.trials.keeping import attach_record, attach_task, attached_task, stored_record
+from inducta.learning.trials.keeping import (
+    DEFINITION,
+    attach_record,
+    attach_task,
+    attached_task,
+    stored_record,
+)
 from inducta.learning.trials.order import ORDERS, true_order
 from inducta.learning.trials.positions import Positions
 from inducta.learning.trials.roles import ROLES, check_roles, is_option, options_in
@@ -101,6 +108,7 @@ def read_trials(
         request.columns = {"outcome": "outcome" if "outcome" in frame else "none"}
 
     trials = gather(source, request, encoding)
+    design = design or _stated_task(request)
     _tidy_labels(trials, design, request)
     if not again:
         trials = _arrange(trials, order or earlier.options.get("order"), request)
@@ -139,6 +147,26 @@ def as_trials(trials: TrialSource, task: TaskLike | None = None, **options: Any)
         name = table["source_file"].iloc[0]
         raise InputError(f"{name}: No trial has a response. Try --column response=NAME.")
     return table
+
+
+def _stated_task(request: Request) -> Task | None:
+    """The task that every table says it is of, as the experiment's exports do."""
+    if not any(request.definitions):
+        return None
+    if len(request.definitions) > 1:
+        request.findings.assumed(
+            "task", "The files do not all state the same task, so none was taken from them."
+        )
+        return None
+    try:
+        task = Task.from_dict(json.loads(*request.definitions))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(
+            f"The column {DEFINITION} does not hold a task as it was exported. Export the trials again, or "
+            "give the task (--task, or task= in Python)."
+        ) from None
+    request.labels |= _labels_of(task)
+    return task
 
 
 def _labels_of(task: Task | None) -> set[str]:
@@ -203,7 +231,8 @@ def _arrange(trials: pd.DataFrame, order: str | None, request: Request) -> pd.Da
 
 
 def _find_stimulus(trials: pd.DataFrame, find: Callable[[pd.DataFrame], list[str]], request: Request) -> None:
-    if "stimulus" not in trials and "stimulus" not in request.columns and (names := find(trials)):
+    settled = "stimulus" in trials or "stimulus" in request.columns or "run_status" in trials
+    if not settled and (names := find(trials)):
         stimuli.take_as_stimulus(trials, names)
         request.roles["stimulus"] = {"+".join(names): None}
 

@@ -12,6 +12,7 @@ from inducta.errors import InputError
 from inducta.learning.trials import programs
 from inducta.learning.trials.files import Origin
 from inducta.learning.trials.findings import Findings, question
+from inducta.learning.trials.keeping import DEFINITION
 from inducta.learning.trials.labels import first_item
 from inducta.learning.trials.roles import (
     ROLES,
@@ -62,6 +63,8 @@ class Request:
         The columns that have played each role.
     nameless
         The tables in which no column names the participant.
+    definitions
+        What the experiment's exports say of their tasks; the empty text for a table that says nothing.
     rewarded, tasks
         The tables that have outcomes, and the BIDS tasks that gave trials.
     seen, unwanted, screens
@@ -80,6 +83,7 @@ class Request:
     units: dict[tuple[str, str], int] = field(default_factory=dict)
     rewarded: set[str] = field(default_factory=set)
     tasks: set[str] = field(default_factory=set)
+    definitions: set[str] = field(default_factory=set)
     seen: dict = field(default_factory=dict)
     unwanted: int = 0
     screens: int = 0
@@ -110,6 +114,8 @@ def trial_rows(table: Table, origin: Origin, request: Request) -> pa.Table:
     if len(rows):
         for role, names in roles.items():
             request.roles.setdefault(role, {})["+".join(names)] = None
+        stated = set(distinct(table.columns[DEFINITION])) - {"", "n/a"} if DEFINITION in table.columns else ()
+        request.definitions |= stated or {""}
         request.rewarded |= {table.label} if "outcome" in roles else set()
         request.tasks |= {origin.facts["task"]} if "task" in origin.facts else set()
     _check_filled(table, cells, rows, request)
@@ -206,7 +212,9 @@ def _other_columns(table: Table, roles: Mapping[str, Sequence[str]]) -> dict[str
     return {
         f"unused_{name}" if name in reserved or is_option(name) else name: column
         for name, column in table.columns.items()
-        if name not in used and name not in ("source_file", "source_row") and not name.startswith(KEY_COLUMN)
+        if name not in used
+        and name not in ("source_file", "source_row", DEFINITION)
+        and not name.startswith(KEY_COLUMN)
     }
 
 

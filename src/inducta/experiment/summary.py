@@ -1,0 +1,75 @@
+"""What `serve` says that it serves, so that a wrong folder or task is seen at once."""
+
+import re
+import sqlite3
+import textwrap
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from html import unescape
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from inducta.errors import listing
+from inducta.experiment.rules import deadline_of
+from inducta.experiment.wording import harmless
+from inducta.learning.task import Block, Task
+
+_GROUPS_LISTED = 8
+
+
+def runs_in_words(store: sqlite3.Connection) -> str:
+    """Every run by its status, those that have no trial included."""
+    query = "SELECT status, EXISTS (SELECT 1 FROM presses WHERE run = runs.run AND NOT practice) FROM runs"
+    runs = store.execute(query).fetchall()
+    counts = ", ".join(
+        f"{count:,} {status}" for status, count in Counter(run[0] for run in runs).most_common()
+    )
+    idle = sum(not run[1] for run in runs)
+    return f"{counts} ({idle:,} of these without a trial)" if idle else counts or "none"
+
+
+def summary(store: sqlite3.Connection, folder: Path, task: Task, options: Mapping[str, Any]) -> list[str]:
+    lines = {"Data": f"{folder}; runs so far: {runs_in_words(store)}", "Task": _task_in_words(task)}
+    if task.practice:
+        lines["Practice"] = _blocks_in_words(task, task.practice)
+    for name, blocks in list(task.groups.items())[:_GROUPS_LISTED]:
+        lines[f"Group {name}"] = _blocks_in_words(task, blocks)
+    used = {
+        task.initial,
+        *(block.mapping for blocks in (task.practice, *task.groups.values()) for block in blocks),
+    }
+    if unused := [name for name in task.other_mappings if name not in used]:
+        lines["Unused"] = f"no block has the mappings {listing(unused)}. Name them in the task's `blocks`."
+    for name in ("consent", "instructions"):
+        lines[name.title()] = _opening(options[name]) if options.get(name) else "the standard wording"
+    lines["Completion"] = options.get("completion_url") or "no link"
+    return [f"{name + ':':14} {text}" for name, text in lines.items()]
+
+
+def _task_in_words(task: Task) -> str:
+    parts = [task.name, f"{len(task.groups)} group{'s' * (len(task.groups) > 1)}"]
+    if deadline := deadline_of(task):
+        parts.append(f"{deadline:g} s to respond")
+    if task.questions:
+        parts.append(f"{len(task.questions)} question{'s' * (len(task.questions) > 1)}")
+    if task.bonus:
+        parts.append(f"a bonus of {task.bonus.per_point:g} a point")
+    return ", ".join(parts)
+
+
+def _blocks_in_words(task: Task, blocks: Sequence[Block]) -> str:
+    words = []
+    for block, same in groupby(blocks):
+        text = f"{block.trials} trials" if block.trials else "to criterion"
+        if not block.feedback:
+            text += " without feedback"
+        elif task.has_mappings:
+            text = f"{block.mapping} ({text})"
+        words.append(text if (count := len(list(same))) == 1 else f"{count} x {text}")
+    return listing(words, 12)
+
+
+def _opening(html: str) -> str:
+    text = unescape(re.sub("<[^>]*>", " ", harmless(html)))
+    return f'"{textwrap.shorten(text, 60, placeholder=" ...")}"'
