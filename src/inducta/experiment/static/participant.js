@@ -93,6 +93,7 @@ async function enrol(connection) {
   if (!quiz) return DECLINED;
   const cue = !settings.points && (await checkSound());
   const consented_ago = Math.max(Date.now() - consentedAt, 0) / 1000;
+  show("loading");
   return connection.join({ ...visit, ...settings.edition, ...quiz, cue, consented_ago });
 }
 
@@ -114,7 +115,7 @@ async function main() {
   if (!returning) state = await enrol(connection);
   fromProlific = fromProlific || state.prolific;
   if (state.status === "running") {
-    if (state.pictures.length) show("loading");
+    show("loading");
     await loadPictures(state.pictures);
     state = await runTrials(connection, state, returning);
   }
