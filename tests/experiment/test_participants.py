@@ -5,10 +5,10 @@ import signal
 
 import pytest
 from playwright.sync_api import expect
+from visits import PHONE, click, enter, lit, stored, wait_until
 
 from inducta.experiment import export
 from inducta.experiment.store import reading
-from visits import PHONE, click, enter, lit, stored, wait_until
 
 RETURN = "Please return your submission"
 SENTENCE = "The farmer sleeps in the shade of an old oak tree, dreaming of harvests to come. " * 3
@@ -23,7 +23,8 @@ WORDS = [
 SPILLING = """() => [...document.querySelectorAll("#card, #board > div, #cue, nav")].filter((box) => {
   const { top, left, bottom, right } = box.getBoundingClientRect();
   const outside = top < 0 || left < 0 || bottom > innerHeight || right > innerWidth;
-  return outside || (box.id !== "cue" && (box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight));
+  const spills = box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight;
+  return outside || (spills && box.id !== "cue");
 }).map((box) => box.outerHTML)"""
 
 
@@ -124,8 +125,8 @@ def test_a_taken_id_can_be_corrected_and_the_marks_belong_to_the_run(server, new
     page.keyboard.press("Numpad1")
     click(page, "Continue")
     lit(page)
-    page.evaluate("""new MutationObserver(() => requestAnimationFrame(() => (window.painted ||= cue.textContent)))
-        .observe(cue, { childList: true })""")
+    page.evaluate("""const look = () => (window.painted ||= cue.textContent);
+        new MutationObserver(() => requestAnimationFrame(look)).observe(cue, { childList: true })""")
     click(page, "row 1, column 2")
     page.wait_for_function("['✓', '✗'].includes(window.painted)")  # even with no pause
     assert stored(server, "deaf")[["response", "visible_cue", "interrupted"]].values.tolist() == [["2", 1, 1]]
@@ -135,8 +136,9 @@ def test_a_taken_id_can_be_corrected_and_the_marks_belong_to_the_run(server, new
 
 def test_wording_binds_is_remembered_and_is_recorded_as_it_was_seen(start_server, page, tmp_path, cli):
     (tmp_path / "old.html").write_text(
-        '<style>button { display: none }</style><h1 id="instructions">Approved</h1><p id="consent" class="lit">'
-        '<form><label><input type="checkbox" id="name" required> I am over 18</label></form></section>'
+        '<style>button { display: none }</style><h1 id="instructions">Approved</h1>'
+        '<p id="consent" class="lit"><form><label><input type="checkbox" id="name" required> I am over 18'
+        "</label></form></section>"
     )
     (tmp_path / "new.md").write_text("Amended")
     server = start_server("--consent", tmp_path / "old.html", "--completion-url", "https://example.org/done")

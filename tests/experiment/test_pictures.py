@@ -7,13 +7,13 @@ from itertools import islice
 
 import pytest
 from PIL import Image
+from visits import play, study_of
 
 from inducta import InputError, load_task
 from inducta.experiment import export, shapes
 from inducta.experiment.looks import deal
 from inducta.experiment.pictures import find_pictures, read_copies
 from inducta.experiment.store import reading, stored_pictures
-from visits import play, study_of
 
 BOARD = 'stimuli = ["a", "b"]\nresponses = ["f", "j"]\ntrials = 12\n'
 
@@ -91,8 +91,8 @@ def test_faults_in_a_task_file_are_put_plainly(tmp_path, task_of, text, cause):
 
 def test_a_mapping_may_be_a_table_and_a_label_may_have_its_own_picture(task_of):
     task = task_of(
-        BOARD
-        + 'mappings.first = { b = "f", a = "j" }\npictures.stimuli = { a = "twin.png", b = "my [pets]/eel.gif" }'
+        BOARD + 'mappings.first = { b = "f", a = "j" }\n'
+        'pictures.stimuli = { a = "twin.png", b = "my [pets]/eel.gif" }'
     )
     assert task.mappings == {"first": (1, 0)}
     for seed in range(4):

@@ -6,7 +6,6 @@ from collections import defaultdict
 
 import pandas as pd
 import pytest
-
 from visits import click
 
 TRIALS = 10
@@ -21,8 +20,8 @@ ON_SCREEN = """() => {
   };
 }"""
 READ_POINTS = """window.told = [];
-new MutationObserver(() => /\\d/.test(cue.textContent) && told.push(Number(cue.textContent.replace("−", "-"))))
-  .observe(cue, { childList: true })"""  # noqa: RUF001
+const read = () => /\\d/.test(cue.textContent) && told.push(Number(cue.textContent.replace("−", "-")));
+new MutationObserver(read).observe(cue, { childList: true })"""
 
 
 @pytest.mark.parametrize("name", ["set-sizes", "reversal", "go-no-go", "two-step", "rules", "shifts"])

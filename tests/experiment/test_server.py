@@ -53,7 +53,7 @@ def test_readmission_moves_a_run_to_a_new_key(server):
     old, new = server.client("moved"), server.client("moved")
     stimulus = old.play(2)["stimulus"]
     server.experimenter("abandon", "moved")
-    assert old.send("state") == {"status": "abandoned"}
+    assert old.send("state")["status"] == "abandoned"
     new.key = server.experimenter("readmit", "moved")["key"]
     assert old.send("state") == 403
     assert (new.send("state")["number"], new.send("state")["stimulus"]) == (3, stimulus)

@@ -38,7 +38,7 @@ def record(
         details[f"response{ending}_picture"] = screen.option_pictures.get(response or "")
         details[f"pictures{ending}_offered"] = screen.options
 
-    row = {"run": run, "number": press.number, "practice": practising, "shown": press.shown}
+    row: dict[str, Any] = {"run": run, "number": press.number, "practice": practising, "shown": press.shown}
     if press.stage == 2:
         first = store.execute("SELECT * FROM presses WHERE run = :run AND number = :number", row).fetchone()
         row, details = dict(first), json.loads(first["details"]) | details

@@ -149,7 +149,8 @@ def _stand_in(own: dict[str, Any]) -> Environment:
         pass
 
     columns = {name: int if kind == "int" else float for name, kind in own["columns"].items()}
-    return Environment(start=start, present=step, answer=step, **own | {"columns": columns})
+    described = {name: own[name] for name in _DESCRIBED}
+    return Environment(start=start, present=step, answer=step, columns=columns, **described)
 
 
 def _format_of(store: sqlite3.Connection, path: Path) -> int:

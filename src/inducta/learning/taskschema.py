@@ -148,7 +148,7 @@ def _with_additions(task: Task, given: _Task, path: Path) -> Task:
         deadline=task.deadline if given.deadline is None else given.deadline or None,
         practice=practice,
         questions=[Question(**question.model_dump()) for question in given.questions],
-        bonus=given.bonus and Bonus(**given.bonus.model_dump()),
+        bonus=Bonus(**given.bonus.model_dump()) if given.bonus else None,
     )
 
 
