@@ -161,7 +161,7 @@ def main():
     bounds = [(0, 1), (0, 1), (0, 100)]
     against_scripts("dual-rate", reversal, dual_rate_chances, ["response", "outcome"], bounds)
 
-    two_step = first_people(inducta.read_trials(DATA / "twostep.csv.gz"), 32)
+    two_step = first_people(inducta.read_trials(DATA / "twostep.csv.gz"), 64)
     columns = ["response", "outcome", "state", "response_2"]
     bounds = [(0, 1), (0, 30), (0, 30), (0, 30), (0, 1), (-30, 30)]
     against_scripts("two-step", two_step.dropna(subset=columns), two_step_chances, columns, bounds)

@@ -107,7 +107,7 @@ def test_an_outcome_that_may_be_a_code(write):
         read_trials(path)
     assert cells(read_trials(path, missing=-999), "outcome")[-1] is None
     assert record_of(read_trials(path, outcome_range=(-999, 1))).outcome_range == (-999, 1)
-    with pytest.raises(InputError, match="row 62: The outcome -999 lies outside"):
+    with pytest.raises(InputError, match="row 62: The outcome -999 lies far from"):
         read_trials(path, outcome_range=(0, 1))
     assert record_of(as_trials(read_trials(write(BANDIT)), outcome_range=(0, 5))).outcome_range == (0, 5)
 

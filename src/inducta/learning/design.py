@@ -92,8 +92,11 @@ def _outcomes(
         raise InputError(f"Every outcome is {shown[0]:g}, so give their possible range (--outcome-range).")
     else:
         (low, high), source = (shown.min(), shown.max()), "the extremes of the whole data set"
-    if source and (low, high) != (0, 1):
-        notes.append(f"Learners see outcomes from {low:g} to {high:g} ({source}) as 0 to 1.")
+    beyond = " Some lie beyond that range, and are scaled alike." * bool(
+        ((shown < low) | (shown > high)).any()
+    )
+    if beyond or (low, high) != (0, 1):
+        notes.append(f"Learners see outcomes from {low:g} to {high:g} ({source}) as 0 to 1.{beyond}")
     return Outcomes(float(low), float(high), graded=not np.isin(shown, (low, high)).all())
 
 

@@ -187,27 +187,24 @@ def settle_feedback(
 
 
 def check_range(trials: pd.DataFrame, given: Sequence[float] | None) -> tuple[float, float] | None:
-    """The user's range, which must hold every outcome. Without one, refuse what looks like a code."""
+    """The user's range, if any. An outcome that looks like a code is refused, unless the range holds it."""
     outcomes = np.column_stack([numbers_of(trials, "outcome"), numbers_of(trials, "forgone")])
-    if given is None:
-        coded = np.isin(outcomes, _OUTCOME_CODES)
-        if coded.any() and np.abs(outcomes[coded]).min() > 9 * np.nanmax(np.abs(outcomes[~coded]), initial=1):
-            raise question(
-                place(trials, coded.any(axis=1)),
-                f"The outcome {outcomes[coded][0]:g} lies far from all others. If it is a code for no "
-                f"feedback, give --missing={outcomes[coded][0]:g}; if it is real, give --outcome-range LOW "
-                "HIGH.",
-            )
-        return None
+    low, high = (math.nan, math.nan) if given is None else _two_numbers(given)
+    coded = np.isin(outcomes, _OUTCOME_CODES) & ~((low <= outcomes) & (outcomes <= high))
+    if coded.any() and np.abs(outcomes[coded]).min() > 9 * np.nanmax(np.abs(outcomes[~coded]), initial=1):
+        raise question(
+            place(trials, coded.any(axis=1)),
+            f"The outcome {outcomes[coded][0]:g} lies far from all others. If it is a code for no feedback, "
+            f"give --missing={outcomes[coded][0]:g}; if it is real, give an --outcome-range that holds it.",
+        )
+    return None if given is None else (low, high)
+
+
+def _two_numbers(given: Sequence[float]) -> tuple[float, float]:
     try:
         low, high = map(float, given)
     except (TypeError, ValueError):
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
         raise InputError(f"--outcome-range (outcome_range) takes two numbers, the lower first, not {given}.")
-    if (beyond := (outcomes < low) | (outcomes > high)).any():
-        raise InputError(
-            f"{place(trials, beyond.any(axis=1))}: The outcome {outcomes[beyond][0]:g} lies outside the "
-            f"range {low:g} to {high:g}. Give a wider --outcome-range (outcome_range)."
-        )
     return low, high
