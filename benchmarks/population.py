@@ -22,7 +22,7 @@ from scipy.special import ndtr
 
 import inducta
 from inducta.fitting.people import spread_values
-from inducta.fitting.population.question import ConvergenceWarning
+from inducta.fitting.population.question import FitWarning
 from inducta.fitting.space import Space, probit, probit_moments
 from inducta.report import new_figure
 from inducta.workflow.models import get_design, get_models
@@ -81,7 +81,7 @@ def two_sessions(probits, ages, seed):
 
 def quick_fit(trials, formula, seed):
     """A short run, which has about a hundred effective draws. Studies are many, and none is picked over."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with warnings.catch_warnings(action="ignore", category=FitWarning):
         return inducta.fit(
             Q_LEARNING, trials, "hierarchical", formula=formula, sweeps=1000, seed=seed, jobs=1
         )

@@ -13,9 +13,9 @@ from scipy.special import ndtr
 import inducta
 from inducta.fitting.population import sweeps
 from inducta.fitting.population.covariates import variables, with_covariates
-from inducta.fitting.population.formula import parse
+from inducta.fitting.population.formula import columns, parse
 from inducta.fitting.population.layout import lay_out
-from inducta.fitting.population.question import ConvergenceWarning
+from inducta.fitting.population.question import FitWarning
 from inducta.fitting.problem import Problem
 from inducta.fitting.reports import cautions
 from inducta.workflow.fitted import read_fitted
@@ -55,7 +55,8 @@ def test_effects_are_written_with_what_arviz_needs_and_strangers_are_named(tmp_p
     people["Age"] += RANDOM.normal(0, 3, len(people))
     people.to_csv(tmp_path / "people.csv", sep=";", decimal=",", index=False)
     options = {"people": tmp_path / "people.csv", "formula": "a ~ age + drug", "jobs": 1}
-    fit = inducta.fit(GAUGE, VISITS, "hierarchical", **options)
+    with pytest.warns(FitWarning, match="participant"):
+        fit = inducta.fit(GAUGE, VISITS, "hierarchical", **options)
     named = [caution.rpartition(": ")[2] for caution in cautions(fit)]
     assert named == ["participants sub-17, sub-18.", "participant 001.", "participant 002."]
     fit.write(tmp_path / "out")
@@ -124,6 +125,12 @@ def test_units_and_origins_do_not_change_the_model():
     assert 12 * months.to_effects[0] == pytest.approx(years.to_effects[0])
 
 
+def test_a_caret_is_a_power_as_in_r():
+    table = pd.DataFrame({"age": [1, 2, 3], "x^y": [0, 1, 5]})
+    found = columns(parse("a ~ I(age^2) + (age + `x^y`)^2"), table)
+    assert found.to_numpy().T.tolist() == [[1, 4, 9], [1, 2, 3], [0, 1, 5], [0, 2, 15]]
+
+
 def test_a_table_of_people_may_have_a_row_for_each_visit():
     people = pd.DataFrame(
         {"subject": [1, 1, 2, 2], "drug": ["on", "off"] * 2, "dose": ["5", "0", "7,5", "0"]}
@@ -140,6 +147,8 @@ def test_a_table_of_people_may_have_a_row_for_each_visit():
         ({"formula": "a ~ drug + (1 | participant)"}, "Leave the part with"),
         ({"formula": "a ~ 0 + drug"}, "keep its intercept"),
         ({"formula": "a ~ drug +"}, "cannot be read"),
+        ({"formula": "a ~ reading^2"}, r"written as I\(reading"),
+        ({"formula": "a ~ drug", "fixed": {"a": 0.5}}, "a is fixed"),
         ({"formula": "a ~ drugs"}, "Did you mean 'drug'"),
         ({"formula": "c ~ drug"}, "no fitted parameter 'c'"),
         ({"formula": "a ~ noise"}, "noise is the same for all"),
@@ -165,6 +174,7 @@ def test_a_table_of_people_may_have_a_row_for_each_visit():
         ),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Left out")
 def test_faulty_questions_are_refused(options, message):
     with pytest.raises(inducta.InputError, match=message):
         inducta.fit(GAUGE, VISITS, **{"method": "hierarchical", **options})
@@ -178,7 +188,7 @@ def test_a_learner_switches_with_the_condition_and_the_order_of_people_does_not_
     trials = pd.concat(visits)[["participant", "session", "block", "response", "outcome"]]
     backwards = trials.sort_values("participant", ascending=False, kind="stable")
     options = {"method": "hierarchical", "formula": "alpha ~ session", "sweeps": 1000, "jobs": 1}
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with warnings.catch_warnings(action="ignore", category=FitWarning):
         first, second = (inducta.fit("q-learning", table, **options).effects for table in (trials, backwards))
     assert first["lower"][0] > 0.5
     assert first.equals(second)

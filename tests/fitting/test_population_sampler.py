@@ -10,7 +10,7 @@ import inducta
 from inducta.fitting.population import moves
 from inducta.fitting.population.layout import lay_out
 from inducta.fitting.population.model import Group, Population, Spread
-from inducta.fitting.population.question import ConvergenceWarning
+from inducta.fitting.population.question import FitWarning
 from inducta.fitting.population.sweeps import Stretch
 from inducta.fitting.population.tuning import first_tuning
 from inducta.fitting.problem import Problem
@@ -103,6 +103,6 @@ def test_each_kind_of_move_keeps_the_prior_where_data_say_nothing(together):
 def test_a_run_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(moves, "move_weights", lambda population, state, *others: state)
     monkeypatch.setattr(moves, "move_together", lambda population, score, state, *others: state)
-    with pytest.warns(ConvergenceWarning, match="did not converge in 1,000 sweeps.*results for a"):
+    with pytest.warns(FitWarning, match="did not converge in 1,000 sweeps.*results for a"):
         fit = inducta.fit(GAUGE, readings([[0.0], [1.0], [0.5]], 0.3), "hierarchical", sweeps=1000, jobs=1)
     assert fit.diagnostics["r_hat"].max() > 1.01

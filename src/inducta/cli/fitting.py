@@ -74,14 +74,14 @@ def fit(
     """
     from inducta import workflow
     from inducta.files import clear_checkpoints
-    from inducta.fitting.population.question import ConvergenceWarning
+    from inducta.fitting.population.question import FitWarning
     from inducta.fitting.reports import cautions
     from inducta.workflow.models import get_models
 
     models = get_models(model, options.numbers("--set", fixed), free or ())
     data, said = _read(models, files, reading, task)
     checkpoint = out / ".checkpoint"
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # It is among the cautions.
+    with warnings.catch_warnings(action="ignore", category=FitWarning):  # These are among the cautions.
         result = workflow.fit(
             models,
             data,

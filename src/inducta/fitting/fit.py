@@ -22,7 +22,7 @@ from inducta.fitting.model import Model, Scorer
 from inducta.fitting.population.covariates import with_covariates
 from inducta.fitting.population.members import Members, pooled
 from inducta.fitting.population.posterior import Posterior
-from inducta.fitting.population.question import ConvergenceWarning, ask
+from inducta.fitting.population.question import FitWarning, ask
 from inducta.fitting.population.results import Tables
 from inducta.fitting.predictive import Checks, predictive_checks
 from inducta.fitting.problem import Problem
@@ -244,9 +244,11 @@ def fit_models(
     runner = Runner(jobs, cluster, Path(checkpoint) if checkpoint else None)
     question = ask(method, formula, by, correlated, sweeps, people is not None)
     table, findings = with_covariates(table, people, question.columns(people is not None))
+    for finding in findings:
+        warnings.warn(finding.text, FitWarning, stacklevel=3)
     suited = {label: model.for_data(table) for label, model in labelled(models).items()}
     problems = {label: Problem(model, model.bind(table, design), seed) for label, model in suited.items()}
-    question.check([problem.space.names for problem in problems.values()])
+    question.check(list(problems.values()))
     parts: list[Estimates] = []
     posteriors: list[Posterior] = []
     for label, problem in problems.items():
@@ -269,7 +271,7 @@ def fit_models(
     scorers = {label: problem.scorer for label, problem in problems.items()}
     fit = Fit(parts, settings, scorers, posteriors, findings)
     for sentence in fit.population.unconverged if posteriors else ():
-        warnings.warn(sentence, ConvergenceWarning, stacklevel=3)
+        warnings.warn(sentence, FitWarning, stacklevel=3)
     return fit
 
 

@@ -68,10 +68,13 @@ def _typed(column: pd.Series) -> pd.Series:
         try:
             numbers = read_table(words.to_frame("value")).numbers("value", allow_missing=True)
         except InputError:
-            numeric = pd.to_numeric(words.str.replace(",", "."), errors="coerce").notna()
+            numeric = np.isfinite(pd.to_numeric(words.str.replace(",", "."), errors="coerce").astype(float))
             if numeric.sum() > MOST_NUMBERS and not numeric.all():
                 slips = listing([repr(word) for word in words[~numeric]], 5)
-                raise InputError(f"The column {column.name!r} holds numbers, and also {slips}.") from None
+                raise InputError(
+                    f"The column {column.name!r} holds numbers, and also {slips}. Leave a cell blank if its "
+                    "value is unknown."
+                ) from None
             return column.astype(object)
         if np.isnan(numbers).any() and len(words) <= MOST_NUMBERS:
             return column.astype(object)
@@ -116,7 +119,7 @@ def _cells(table: Table, column: str) -> pd.Series:
     try:
         numbers = pd.Series(table.numbers(column, allow_missing=True), cells.index)
     except InputError:
-        return respelled(cells, [])
+        return respelled(cells.str.normalize("NFKC"), [])
     return numbers.map("{:.15g}".format).where(numbers.notna(), cells)
 
 
@@ -163,7 +166,7 @@ def _matching_rows(
 
 def _check_agreement(trials: pd.DataFrame, name: str, cells: pd.Series, table: Table) -> None:
     both = ~(_blank(trials[name]) | _blank(cells))
-    ours, theirs = labels(trials[name].astype(str)[both]), labels(cells[both])
+    ours, theirs = labels(trials[name].astype(str).str.normalize("NFKC")[both]), labels(cells[both])
     if (ours != theirs).any():
         person = trials["participant"][both][ours != theirs].iloc[0]
         raise table.error(

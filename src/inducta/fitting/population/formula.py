@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from inducta.errors import InputError
 
 EXAMPLE = "'alpha ~ age + drug'"
 MAX_COLUMNS = 50
+_CARET = re.compile(r"""(`[^`]*`|'[^']*'|"[^"]*")|\^""")  # a power in R, but "exclusive or" in Python
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ def parse(texts: str | Iterable[str] | None) -> list[Formula]:
 
 def _parse(text: str) -> Formula:
     import formulaic
+    from formulaic.parser.algos import tokenize
 
     left, tilde, terms = text.partition("~")
     if not tilde or "~" in terms:
@@ -43,11 +46,18 @@ def _parse(text: str) -> Formula:
             f"Leave the part with | out of {text!r}: everyone has an intercept of their own, and a slope for "
             "each term that varies within people."
         )
+    terms = _CARET.sub(lambda found: found[1] or "**", terms)
     try:
+        tokens = list(tokenize(terms))
         parsed = formulaic.Formula(terms)
         variables = tuple(sorted(map(str, parsed.required_variables)))
     except (formulaic.errors.FormulaicError, SyntaxError) as error:
         raise InputError(f"The formula {text!r} cannot be read: {_first_line(error)}") from None
+    for base, operator in pairwise(map(str, tokens)):
+        if operator == "**" and base != ")":
+            raise InputError(
+                f"In a formula, a power of {base} is written as I({base} ** 2). Change {text!r}."
+            )
     if "1" not in map(str, parsed):
         raise InputError(f"The formula {text!r} must keep its intercept: leave out the 0 or the -1.")
     return Formula(text, tuple(re.findall(r"[^\s+,]+", left)), terms, variables)

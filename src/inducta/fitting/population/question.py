@@ -8,12 +8,13 @@ from typing import Any
 
 from inducta.errors import InputError, unknown
 from inducta.fitting.population.formula import Formula, parse
+from inducta.fitting.problem import Problem
 
 SWEEPS, FEWEST_SWEEPS = 100_000, 1_000
 
 
-class ConvergenceWarning(UserWarning):
-    """The sampler of a hierarchical fit was stopped before it converged."""
+class FitWarning(UserWarning):
+    """People were left out of a fit for lack of a covariate, or its sampler did not converge."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,16 @@ class Question:
         given = {"by": self.by, "formula": formulas, "correlated": self.correlated}
         return {name: value for name, value in given.items() if value}
 
-    def check(self, parameters: Iterable[Sequence[str]]) -> None:
+    def check(self, problems: Sequence[Problem]) -> None:
         """Refuse a formula for a parameter that none of the models fits."""
-        fitted = [name for names in parameters for name in names]
+        fitted = [name for problem in problems for name in problem.space.names]
         for formula in self.formulas:
-            for name in formula.parameters:
-                if name not in fitted:
-                    raise unknown("fitted parameter", name, fitted)
+            for name in (name for name in formula.parameters if name not in fitted):
+                if any(name in problem.model.names for problem in problems):
+                    raise InputError(
+                        f"{name} is fixed, or cannot matter in this design, so it can have no formula."
+                    )
+                raise unknown("fitted parameter", name, fitted)
             if not fitted:
                 raise InputError(f"The formula {formula.text!r} has no fitted parameter to apply to.")
 
