@@ -6,6 +6,8 @@ A table of *points* has `participant` first and a value last. The columns betwee
 import numpy as np
 import pandas as pd
 
+REACHED = 0.5  # A mean is drawn if this share of its curve's people have it.
+
 
 def within_people(points: pd.DataFrame, median: bool = False) -> pd.DataFrame:
     """Each person's mean, or median, at each combination of the keys: again a table of points."""

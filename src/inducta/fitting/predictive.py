@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import UnknownScheduleError
-from inducta.fitting.averages import over_people, within_people
+from inducta.fitting.averages import REACHED, over_people, within_people
 from inducta.fitting.estimates import Estimates
 from inducta.fitting.model import Scorer
 from inducta.fitting.sampling import DRAWS
@@ -18,7 +18,6 @@ from inducta.parallel import spread
 
 PEOPLE = "people"
 REPLICATES = 19  # a new replicate falls within the range of 19 with probability 0.9
-REACHED = 0.5  # a point is shown if this share of its panel's people have it
 
 Means = dict[str, pd.DataFrame]  # for each statistic, `over_people`'s table, indexed by panel and x
 

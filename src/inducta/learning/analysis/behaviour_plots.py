@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from inducta.fitting.predictive import REACHED
+from inducta.fitting.averages import REACHED
 from inducta.learning.analysis.plots import GREY, panel_grid
 from inducta.report import COLOURS
 from inducta.report.categories import label_categories

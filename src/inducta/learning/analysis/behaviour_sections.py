@@ -17,6 +17,7 @@ Layout = tuple[str, str, str | None]  # The columns for the x axis, the colours 
 
 _MEANS = "Means over participants, with one standard error each way."
 _MAX_LISTED = 6
+_IN_BRAUNS_CURVES = {"mapping", "set_size", "block", "block_label", "group"}
 _STANDARDS = {
     "pair": "the other that occurs there",
     "forgone": "the forgone one",
@@ -27,22 +28,15 @@ _STANDARDS = {
 def behaviour_sections(summaries: Summaries, tests: pd.DataFrame) -> list[Section]:
     """The report of a design to which Braun's analyses do not apply."""
     curves = _curves(summaries, "curves")
-    if len(tests):
-        caption = "Two-sided Wilcoxon tests between conditions, not corrected for their number."
-        curves.table("tests", tests, caption)
+    caption = "Two-sided Wilcoxon tests between conditions, not corrected for their number."
+    curves.table("tests", tests, caption if len(tests) else "", show=len(tests) > 0)
     found = [_data(summaries), _two_step(summaries), curves, _reversals(summaries), _win_stay(summaries)]
     return [section for section in (*found, _transfer(summaries), _times(summaries)) if section.parts]
 
 
 def further_sections(summaries: Summaries) -> list[Section]:
     """What follows Braun's analyses, which have their own curves and figures of errors."""
-    new = summaries.plan.chosen or set(summaries.plan.conditions) - {
-        "mapping",
-        "set_size",
-        "block",
-        "block_label",
-        "group",
-    }
+    new = summaries.plan.chosen or set(summaries.plan.conditions) - _IN_BRAUNS_CURVES
     found = [_curves(summaries, "curves-by-condition")] if new else []
     found += [_win_stay(summaries, drawn=False), _times(summaries)]
     return [section for section in found if section.parts]
@@ -66,7 +60,8 @@ def _overall(points: pd.DataFrame, median: bool = False) -> str:
     """The mean over people of all the points, in words."""
     each = within_people(points[["participant", "value"]], median)["value"]
     error = f" (SE {each.sem():.2g})" if len(each) > 1 else ""
-    return f"{each.mean():{'.2g' if abs(each.mean()) < 0.1 else '.2f'}}{error}"
+    mean = each.mean()
+    return f"{mean:.2g}{error}" if abs(mean) < 0.1 else f"{mean:.2f}{error}"
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -152,8 +147,7 @@ def _win_stay(summaries: Summaries, drawn: bool = True) -> Section:
     plan, points, section = summaries.plan, summaries.points("win_stay"), Section("Win-stay and lose-shift")
     if points.empty:
         return section
-    rows = summaries.behaviour.rows
-    same = ["stimulus"] * ("stimulus" in rows.table) + ["options"] * bool(rows.options)
+    rows, same = summaries.behaviour.rows, summaries.behaviour.shown
     last = f"the last one to the same {_listed(same)}" if same else "the one before it"
     standard = _STANDARDS[plan.win] if isinstance(plan.win, str) else f"{plan.win:g}"
     win = f"A win is an outcome above {standard}, and a loss one below it."
@@ -196,10 +190,11 @@ def _transfer(summaries: Summaries) -> Section:
         return section
     scores = summaries.points("transfer_scores")
     text = f"{points['value'].sum():,.0f} responses had no feedback, and so test what had been learned."
-    text += " They form a phase of their own, and count in none of the other means." * plan.test_phase
-    section.text(
-        text + (f" The proportion correct among them was {_overall(scores)}." if len(scores) else "")
-    )
+    if plan.test_phase:
+        text += " They form a phase of their own, and count in none of the other means."
+    if len(scores):
+        text += f" The proportion correct among them was {_overall(scores)}."
+    section.text(text)
     if summaries.behaviour.rows.options:
         section.text(
             "An offer is new if the person never had feedback on those options together. In a probabilistic "
@@ -211,11 +206,8 @@ def _transfer(summaries: Summaries) -> Section:
         _tables(section, summaries, "transfer_options", "Each option's share of its offers.")
     else:
         table = over_people(within_people(telling_responses(points, plan)))
-        up = (
-            f"share of {table['response'].iloc[0]}"
-            if table["response"].nunique() == 1
-            else "share of responses"
-        )
+        responses = table["response"].unique()
+        up = f"share of {responses[0]}" if len(responses) == 1 else "share of responses"
         words = "stimulus", up, "The responses to each stimulus, without feedback."
         _figure(section, "transfer", table, ("stimulus", "response", "condition"), *words)
     _tables(section, summaries, "transfer", "Each response's share.")

@@ -116,15 +116,8 @@ class Summaries:
         each = self.each("two_step").set_index(["participant", "condition", "after", "transition"])["value"]
         cells = pd.MultiIndex.from_product([["win", "loss"], ["common", "rare"]])
         stay = each.unstack(["after", "transition"]).reindex(columns=cells).dropna()
-        gain = (
-            stay["win"] - stay["loss"]
-            if len(stay)
-            else pd.DataFrame(columns=["common", "rare"], index=stay.index)
-        )
-        effects = {
-            "outcome": (gain["common"] + gain["rare"]) / 2,
-            "outcome x transition": gain["common"] - gain["rare"],
-        }
+        common, rare = (stay["win", name] - stay["loss", name] for name in ("common", "rare"))
+        effects = {"outcome": (common + rare) / 2, "outcome x transition": common - rare}
         return pd.DataFrame(effects).melt(var_name="effect", ignore_index=False).reset_index()
 
     def blocks(self) -> pd.DataFrame:

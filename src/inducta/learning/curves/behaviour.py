@@ -82,7 +82,7 @@ class Behaviour:
     def choices(self) -> pd.DataFrame:
         """Whether each `response` is given at each step of a block, for each stimulus or set of options."""
         trials, response, given = self._alternatives(self.rows.answered & ~self.condition.isna())
-        shown = [name for name in self._shown if name == OPTIONS or len(self.rows.labels(name)) > 1]
+        shown = [name for name in self.shown if name == OPTIONS or len(self.rows.labels(name)) > 1]
         condition = describe(self.rows, list(dict.fromkeys([*self.plan.conditions, *shown])))
         keys = {"condition": condition[trials], "response": response, self.plan.step: self.step[trials]}
         return self._points(given, trials, **keys)
@@ -163,13 +163,13 @@ class Behaviour:
         return best_response(self.rows, self.plan.schedule)
 
     @property
-    def _shown(self) -> list[str]:
+    def shown(self) -> list[str]:
         """What the design shows on a trial: a stimulus, options, both or neither."""
         return ["stimulus"] * ("stimulus" in self.rows.table) + [OPTIONS] * bool(self.rows.options)
 
     @cached_property
     def _stimulus(self) -> pd.Categorical:
-        return describe(self.rows, self._shown)
+        return describe(self.rows, self.shown)
 
     @cached_property
     def _untaught(self) -> np.ndarray:

@@ -28,7 +28,8 @@ def learning_curves(trials: pd.DataFrame, plan: Plan | None = None) -> dict[str,
         points = behaviour.two_step_staying()
         found["two-step"] = _form(points, ["condition"], ["after", "transition"], "the trial before", STAY)
     # The outcomes of a two-step task follow its drifting payoffs, and say next to nothing of the learner.
-    for score in (score for score in plan.scores if not (plan.two_step and score == "outcome")):
+    scores = [score for score in plan.scores if not (plan.two_step and score == "outcome")]
+    for score in scores:
         points = binned(behaviour.curve(score), plan.step, plan.width)
         found[score] = _form(points, ["condition"], [plan.step], step, SCORE_NAMES[score])
     if plan.choices:
