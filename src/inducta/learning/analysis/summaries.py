@@ -1,6 +1,7 @@
 """The statistics of behaviour as tidy tables: for each person, and over people."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,7 @@ class Summaries:
     def __init__(self, behaviour: Behaviour) -> None:
         self.behaviour, self.plan = behaviour, behaviour.plan
         self._points: dict[str, pd.DataFrame] = {}
+        self._people: dict[str, pd.DataFrame] = {}
 
     def points(self, name: str) -> pd.DataFrame:
         if name not in self._points:
@@ -72,36 +74,47 @@ class Summaries:
             self._points[name] = pd.DataFrame(columns=_NO_POINTS) if found is None else found
         return self._points[name]
 
+    def _within(self, name: str) -> pd.DataFrame:
+        if name not in self._people:
+            self._people[name] = within_people(self.points(name), name in _MEDIANS)
+        return self._people[name]
+
     def each(self, name: str) -> pd.DataFrame:
         """A table with each person's own `value`."""
-        return self._tidy(within_people(self.points(name), name in _MEDIANS))
+        return self._tidy(self._within(name))
 
     def table(self, name: str) -> pd.DataFrame:
         """A table with the `mean` over people, its standard error `se`, and the number of `participants`."""
-        return self._tidy(over_people(within_people(self.points(name), name in _MEDIANS)))
+        return self._tidy(over_people(self._within(name)))
 
     def drawn(self, name: str) -> pd.DataFrame:
         """A curve's table as figures show it, with neighbouring steps pooled if they are many."""
+        if self.plan.width == 1:
+            return over_people(self._within(name))
         points = binned(self.points(name), self.plan.step, self.plan.width)
         return over_people(within_people(points, name in _MEDIANS))
 
     def _tidy(self, table: pd.DataFrame) -> pd.DataFrame:
         """With plain text for labels, and after `condition` the columns that it was made of."""
         table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
-        trials = self.behaviour.rows.table
-        condition = describe(self.behaviour.rows, self.plan.conditions)
-        examples, which = examples_of(condition.codes), condition.categories.get_indexer(table["condition"])
-        for name in reversed(self.plan.conditions):
-            if name in trials and name not in table and (which >= 0).all():
-                table.insert(
-                    table.columns.get_loc("condition") + 1, name, trials[name].array[examples[which]]
-                )
+        if table["condition"].isin(self._factors.index).all():
+            factors = self._factors.drop(columns=table.columns, errors="ignore").loc[table["condition"]]
+            for place, (name, values) in enumerate(factors.items(), table.columns.get_loc("condition") + 1):
+                table.insert(place, name, values.array)
         return table
+
+    @cached_property
+    def _factors(self) -> pd.DataFrame:
+        """The values that make up each condition, indexed by its name."""
+        rows = self.behaviour.rows
+        condition = describe(rows, self.plan.conditions)
+        columns = [name for name in self.plan.conditions if name in rows.table]
+        return rows.table[columns].iloc[examples_of(condition.codes)].set_axis(condition.categories)
 
     def tests(self) -> pd.DataFrame:
         """Tests of the main score between conditions: signed-rank where people did both, else rank-sum."""
         measure = SCORE_NAMES[self.plan.scores[0]]
-        each = within_people(self.points("performance")).query("measure == @measure")
+        each = self._within("performance").query("measure == @measure")
         wide, rows = each.pivot(index="participant", columns="condition", values="value"), []
         for a, b in pairs_of([name for name in self.behaviour.condition.categories if name in wide]):
             first, second = wide[a].to_numpy(), wide[b].to_numpy()
