@@ -86,5 +86,5 @@ if __name__ == "__main__":
         if sys.argv[1:] == ["fit"]:
             print(method, fit(method).round(3).tolist(), flush=True)
         else:
-            for classes in (10, 20):
+            for classes in (10, 20) if method == "default" else (10,):
                 measure(method, classes)

@@ -6,7 +6,7 @@ import photographs
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 from scipy.spatial import KDTree
 
@@ -97,6 +97,13 @@ def test_any_rows_come_back_as_they_were_written(rows, slant):
     sheet = split(typed(rows).rotate(slant, Image.Resampling.BILINEAR, expand=True, fillcolor=255))
     assert list(sheet.table.groupby("row").size()) == list(map(len, rows))
     assert max(map(gap, sheet.images, "".join(rows))) < 0.15
+
+
+@pytest.mark.parametrize(("desk", "chalk"), [(40, False), (120, False), (None, True)])
+def test_a_small_page_on_a_desk_and_a_blackboard(desk, chalk):
+    page = typed(["EHL", "A#L"]).point(lambda value: 255 - value if chalk else value)
+    scene = ImageOps.expand(page, 0 if chalk else 200, desk).rotate(3, fillcolor=desk)
+    assert max(gap(*pair) for pair in zip(split(scene).images, "EHLA#L", strict=True)) < 0.1
 
 
 def test_the_stems_of_a_closely_cropped_row_are_not_ruling():

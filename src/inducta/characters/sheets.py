@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw
 from inducta.characters.images import naming
 from inducta.characters.pictures.canvas import on_canvas
 from inducta.characters.pictures.grouping import Group, characters_of, in_rows, marks_of, usual_size
+from inducta.characters.pictures.lines import pen_width
 from inducta.characters.pictures.opening import Picture, grey_of
 from inducta.characters.pictures.paper import BLANK, ink_of
-from inducta.characters.pictures.ruling import pen_width
 from inducta.errors import InputError
 from inducta.files import PathLike, replacing_in
 

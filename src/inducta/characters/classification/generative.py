@@ -4,7 +4,7 @@
 
 ψ_k are A's parses, w_k their posterior weights, and θ a token. Nothing here has seen a pair of different
 characters. As in the paper, an image is a grid of independent cells, each inked with a probability that falls
-with its distance from the token. There are five such grids: for lines in four directions, and for their ends.
+with its distance from the token. There are six such grids: for lines in four directions, ends and junctions.
 """
 
 import numpy as np
@@ -17,10 +17,10 @@ from inducta.characters.classification.programs import GAIN, Reading
 _SIDE, _CELL, _DIRECTIONS = 36, 0.15, 4
 _PEN = 0.25  # an image inks the cells this close to its line
 _ACROSS = 0.07  # the squared distance that it counts for to run at a right angle to a grid's direction
-_END = 0.72  # the endness below which a point is the end of a line
+_END, _JUNCTION = 0.72, 1.2  # the endness below and above which a point is one
 _REACH, _LEVELS = 0.55, 64  # squared distances are rounded to so many levels, and the last is "far"
 _ANGLES = np.arange(_DIRECTIONS) * np.pi / _DIRECTIONS
-_SINES, _COSINES = (np.append(each(_ANGLES), 0).astype(F) for each in (np.sin, np.cos))  # ends have none
+_SINES, _COSINES = (np.append(each(_ANGLES), [0, 0]).astype(F) for each in (np.sin, np.cos))
 
 
 def _chances(most: float, steepness: float, noise: float) -> np.ndarray:
@@ -29,10 +29,15 @@ def _chances(most: float, steepness: float, noise: float) -> np.ndarray:
     return np.append(noise + most / (1 + (distances / 0.245) ** steepness), noise / 3)
 
 
-_INKED = np.array([_chances(0.96, 7.5, 0.004)] * _DIRECTIONS + [_chances(0.66, 3.7, 0.01)])
-_USUAL = np.array([0.093] * _DIRECTIONS + [0.023])  # the share of each grid that any character inks
+_INKED = np.array(
+    [_chances(0.96, 7.5, 0.004)] * _DIRECTIONS + [_chances(0.7, 4, 0.01), _chances(0.62, 4, 0.008)]
+)
+# The share of each grid that any character inks. For lines it is that of the middle, where they lie.
+_USUAL = np.array([0.14] * _DIRECTIONS + [0.024, 0.013])
 _LOG_CHANCES = np.log(np.stack([1 - _INKED, _INKED], axis=1)).astype(F)
 
+_OVERLAP = 4  # so many cells lie under the pen together, and count as one observation
+_ROOM = F(1.4 / GAIN)  # a refit may stray this much further than a usual token does
 _FROM_AFAR, _FROM_NEAR = np.geomspace(0.4, 0.08, 12).astype(F), np.geomspace(0.25, 0.08, 9).astype(F)
 
 
@@ -51,11 +56,11 @@ def log_ratio(source: Reading, image: Figure, ink: np.ndarray, starts: np.ndarra
     """log P(image | source) - log P(image). The best token is sought from each parse, and from each start."""
     fits = []
     for program in source.programs:
-        program = program._replace(modes=program.modes / F(GAIN))
+        program = program._replace(modes=program.modes * _ROOM)
         tokens = [align(program, image, STILL, _FROM_AFAR)]
         tokens += [align(program, image, start, _FROM_NEAR) for start in starts]
-        fits.append(max(log_likelihood(program, z, ink) - np.vdot(z, z) / 2 for z in tokens))
-    return float(np.logaddexp.reduce(source.log_weights + fits)) - log_background(ink)
+        fits.append(max(log_likelihood(program, z, ink) / _OVERLAP - np.vdot(z, z) / 2 for z in tokens))
+    return float(np.logaddexp.reduce(source.log_weights + fits)) - log_background(ink) / _OVERLAP
 
 
 @kernel
@@ -72,11 +77,14 @@ def log_likelihood(program: Figure, z: np.ndarray, ink: np.ndarray) -> float:
 @kernel
 def _squared_distances(points: np.ndarray) -> np.ndarray:
     """From each cell to the nearest point of its kind, as far as `_REACH`."""
-    squared = np.full((_DIRECTIONS + 1, _SIDE, _SIDE), F(_REACH**2))
+    squared = np.full((_DIRECTIONS + 2, _SIDE, _SIDE), F(_REACH**2))
     for i in range(points.shape[1]):
         column, row = F(points[X, i] / _CELL + _SIDE / 2), F(points[Y, i] / _CELL + _SIDE / 2)
         left = min(max(int(column) - 3, 0), _SIDE - 8)
-        for grid in range(_DIRECTIONS + (points[ENDNESS, i] < _END)):
+        end, junction = points[ENDNESS, i] < _END, points[ENDNESS, i] > _JUNCTION
+        for grid in range(len(squared)):
+            if (grid == _DIRECTIONS and not end) or (grid == _DIRECTIONS + 1 and not junction):
+                continue
             sine = points[DX, i] * _SINES[grid] - points[DY, i] * _COSINES[grid]
             for y in range(max(int(row) - 3, 0), min(int(row) + 5, _SIDE)):
                 line, rest = (

@@ -63,8 +63,8 @@ class GenerativeScorer(Scorer):
 
     method = "generative"
     # Neighbouring cells are far from independent, so the model counts its evidence many times over.
-    _TEMPERATURE = 90
-    _CLOSE = 300  # examples that score within this of the best are searched again, from more starts
+    _TEMPERATURE = 22
+    _CLOSE = 80  # examples that score within this of the best are searched again, from more starts
     _STARTS = starting_tokens(16)
 
     @cached_property
@@ -84,7 +84,7 @@ class GenerativeScorer(Scorer):
             scores[i] = two_way(i, self._STARTS)
         best = int(scores.argmax())
         for_each_cell = scores / (cells.sum() + self._cells[best].sum())
-        evidence = doubt.evidence(test, self.examples, best, for_each_cell[[best]], for_each_cell, least=1.2)
+        evidence = doubt.evidence(test, self.examples, best, for_each_cell[[best]], for_each_cell, least=0.3)
         return Verdict(softmax(scores / self._TEMPERATURE), evidence)
 
 
@@ -164,11 +164,11 @@ class DefaultScorer(ProgramScorer):
         scores = 1.6 * nearness + logsumexp(terms @ weights) - logsumexp(1.6 * nearness[shortlist])
         scores[shortlist] = terms @ weights
         best, fits = shortlist[scores[shortlist].argmax()], terms[scores[shortlist].argmax()] - self._perfect
-        for i in np.argsort(-nearness, kind="stable")[:3]:
+        # A rival may be the right one with a stroke left out. That casts doubt, but never changes the label.
+        for i in np.setdiff1d(np.argsort(-nearness, kind="stable")[:3], best):
             if forms := self._nearer_forms(i, own, max(nearness[i], nearness.max() - 1)):
-                scores[i] = logsumexp(
-                    [scores[i], *self._terms(own, forms) @ weights + np.log(self._LEFT_OUT)]
-                )
+                short = logsumexp(self._terms(own, forms) @ weights) + np.log(self._LEFT_OUT)
+                scores[i] = max(scores[i], min(np.logaddexp(scores[i], short), scores[best] - 0.1))
         evidence = doubt.evidence(test, self.examples, best, np.delete(fits, 1), nearness, least=4)
         return Verdict(softmax(scores), evidence)
 

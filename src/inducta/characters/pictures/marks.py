@@ -5,8 +5,8 @@ from scipy import ndimage
 
 from inducta.characters.pictures.canvas import ADVICE, SIDE, box_of, line_of
 from inducta.characters.pictures.grouping import Group, characters_of, marks_of
+from inducta.characters.pictures.lines import pen_width
 from inducta.characters.pictures.paper import BLANK, TOUCHING
-from inducta.characters.pictures.ruling import pen_width
 from inducta.errors import InputError
 
 MAX_PARTS = 24  # separate marks in one character

@@ -6,8 +6,9 @@ from scipy import ndimage
 from skimage.measure import regionprops
 
 from inducta.characters.pictures.canvas import SIDE, box_of
+from inducta.characters.pictures.lines import pen_width
 from inducta.characters.pictures.opening import resized
-from inducta.characters.pictures.ruling import pen_width, without_ruling
+from inducta.characters.pictures.ruling import without_ruling
 from inducta.characters.pictures.windows import closed, greatest, least
 from inducta.errors import InputError
 
@@ -49,11 +50,20 @@ def _shade(grey: np.ndarray) -> tuple[bool, bool]:
     return bool(np.sum(away * away * away) > 0), bool(plain)
 
 
+def _has_light_lines(grey: np.ndarray) -> bool:
+    """Whether what is thin is light. On a sheet that is the writing, however much of the picture is desk."""
+    reach = max(max(grey.shape) // 100, 8)
+    lighter, darker = grey + closed(-grey, reach), closed(grey, reach) - grey
+    return bool(np.vdot(lighter, lighter) > np.vdot(darker, darker))
+
+
 def _contrast(grey: np.ndarray, sheet: bool) -> tuple[np.ndarray, float, np.ndarray]:
     """How far each pixel stands out from the paper, how far its grain does, and where the page is."""
     if max(grey.shape) < SIDE:  # the grey levels of a small picture say where its edges lie
         grey = resized(grey, tuple(4 * np.array(grey.shape)), Image.Resampling.BICUBIC)
     side, (light, plain) = max(grey.shape), _shade(grey)
+    if sheet and light and not _has_light_lines(grey):  # a small page on a dark desk
+        light = plain = False
     grain = 1.05 * np.median(np.abs(np.diff(grey[::3].ravel(), prepend=0)))  # its standard deviation
     if grain > 0.01:
         blur = 0.7 if sheet else max(0.7, side / 500)
@@ -97,7 +107,9 @@ def _desk(paper: np.ndarray) -> np.ndarray:
     for region in (each for each in large if each.intensity_mean < 0.8 * brightest):
         from_rim = np.minimum(region.coords, np.array(shade.shape) - 1 - region.coords) / shade.shape
         strip, dark = from_rim.min(axis=1).max() < 0.12, region.intensity_mean < 0.3 * brightest
-        if from_rim.min() == 0 and (strip or dark or region.solidity < 0.6):
+        if from_rim.min() == 0 and (
+            strip or dark or region.area < 0.9 * region.area_filled or region.solidity < 0.6
+        ):
             desk |= regions == region.label
     # Things on the desk go with it.
     pieces = ndimage.label(~greatest(desk, 3))[0]
