@@ -19,7 +19,7 @@ UNKNOWN = 0.5  # the prior probability, unless the user gives one
 COEFFICIENTS = {
     "default": np.array([-7.691, 0.428, -0.483, -0.502, 0.22, -0.678, 0.181, -0.398, -0.57]),
     "programs": np.array([-5.396, 0.341, -0.063, -0.673, 0.154, -1.0]),
-    "generative": np.array([11.719, -0.275, -4.4, 2.976, 2.683, -7.524]),
+    "generative": np.array([10.309, -0.36, -5.266, 4.007, 10.78, -26.403]),
 }
 
 
