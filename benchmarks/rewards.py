@@ -168,7 +168,7 @@ def main():
 
     if find_spec("pyhgf"):
         trials = inducta.read_trials(DATA / "volatility.csv.gz")
-        trials = first_people(trials[trials.groupby("participant")["response"].transform("count") == 180], 32)
+        trials = first_people(trials[trials.groupby("participant")["response"].transform("count") == 180], 64)
         trials = trials.assign(first=trials["response"] == "blue")
         people = [
             (own["outcome"].where(own["first"], own["forgone"]).to_numpy(), own["first"].to_numpy(float))

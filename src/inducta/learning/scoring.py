@@ -11,7 +11,6 @@ import pandas as pd
 
 from inducta.errors import InputError, UnknownScheduleError
 from inducta.fitting.model import Scorer
-from inducta.fitting.space import Space
 from inducta.learning.columns import column_values
 from inducta.learning.curves import learning_curves, plan_for
 from inducta.learning.design import design_for
@@ -90,6 +89,8 @@ class TrialScorer(Scorer):
 
     def _check_lanes(self) -> None:
         """Use lanes only if they give what plain numbers do, for values from all over the prior."""
+        from inducta.fitting.space import Space  # It loads SciPy, which a trace does not need.
+
         self._lanes_checked, machine = True, self.machines[self.of_person[0]]
         data = self.data.select(np.zeros(1, int))[0].first_trials(_CHECKED_TRIALS)
         space, scored = Space(self.learner), self.scored[: len(data.trials)]

@@ -152,6 +152,7 @@ VOLATILE_KALMAN = Learner(
 def start_hgf(m: Any, p: Any, block: Any) -> None:
     fill(m.variance, 1.0)
     fill(m.variance_3, 1.0)
+    fill(m.volatility, math.exp(p.omega))
 
 
 def choose_hgf(m: Any, p: Any, block: Any, stimulus: int, logits: np.ndarray) -> None:
@@ -162,18 +163,18 @@ def choose_hgf(m: Any, p: Any, block: Any, stimulus: int, logits: np.ndarray) ->
 def update_hgf(m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float) -> None:
     cell = stimulus, response
     chance = logistic(m.mean[cell])
-    volatility = math.exp(p.kappa * m.mean_3[cell] + p.omega) if p.levels == 3 else math.exp(p.omega)
-    predicted_variance = m.variance[cell] + volatility
-    m.variance[cell] = 1 / (1 / predicted_variance + chance * (1 - chance))
+    predicted_variance = m.variance[cell] + m.volatility[cell]
+    m.variance[cell] = predicted_variance / (1 + predicted_variance * chance * (1 - chance))
     step = m.variance[cell] * (outcome - chance)
     m.mean[cell] += step
     if p.levels == 3:
-        share = volatility / predicted_variance
+        share = m.volatility[cell] / predicted_variance
         error = (m.variance[cell] + step**2) / predicted_variance - 1
         precision = 1 / (m.variance_3[cell] + math.exp(p.omega_3))
         precision += p.kappa**2 * share * (share + (2 * share - 1) * error) / 2
         m.variance_3[cell] = 1 / precision
         m.mean_3[cell] += p.kappa * share * error / (2 * precision)
+        m.volatility[cell] = math.exp(p.kappa * m.mean_3[cell] + p.omega)
         if not precision > 0:  # The filter has broken down, which makes the data impossible.
             m.mean[cell] = math.nan
 
@@ -183,8 +184,7 @@ def observe_hgf(
 ) -> None:
     cell = stimulus, response
     out[0] = logistic(m.mean[cell])
-    out[1], out[2] = outcome - out[0], math.sqrt(m.variance[cell])
-    out[3] = math.exp(p.kappa * m.mean_3[cell] + p.omega)
+    out[1], out[2], out[3] = outcome - out[0], math.sqrt(m.variance[cell]), m.volatility[cell]
 
 
 def _needs_binary_outcomes(task: Task, blocks: int) -> dict[str, np.ndarray]:
@@ -211,7 +211,7 @@ HGF = Learner(
     start_hgf,
     choose_hgf,
     update_hgf,
-    tables=("mean", "variance", "mean_3", "variance_3"),
+    tables=("mean", "variance", "mean_3", "variance_3", "volatility"),
     extras=_needs_binary_outcomes,
     logits=True,
     observe=observe_hgf,
