@@ -73,14 +73,17 @@ def test_files_are_copied_dealt_anew_and_named_in_the_export(tmp_path, task_of):
             'pictures.stimuli = "my [pets]"\nrecurring = false\nblocks = [{}, {}, {}]',
             "4 pictures are too few",
         ),
-        ('features.colour = { a = "red", b = "mauve" }', "'mauve' cannot be drawn"),
-        ("features.shape = { a = 1, b = 1 }", "same features"),
+        ('features.shape = { a = "star", b = "blob" }', "'blob' cannot be drawn"),
+        ('features.shape = { a = 1, b = 1 }\npictures.stimuli = "shapes"', "same features"),
         ("deadline = 1500", "in seconds"),
         ('deadline = "2 s"', "deadline must be a number"),
         ('[mappings]\napple = "j"', r"\[mappings.first\]"),
         ('[mappings.first]\na = "j"', "stimulus 'b' is missing"),
         ('[mappings]\nfirst = ["j"]', "one of the responses f, j"),
         ('[[questions]]\nask = "Why?"\nanswers = ["a", "b"]', "`right` is missing"),
+        ("[environment]\nchances = [0.2, 0.8]", 'kind = "bandit"'),
+        ("[environment]\ndeadline = 2", "goes above"),
+        ("[bonus]\nper_point = 1\ndeadline = 2", "goes above"),
         ('based_on = "shifts"', "settles `responses`"),
     ],
 )
@@ -98,6 +101,14 @@ def test_a_mapping_may_be_a_table_and_a_label_may_have_its_own_picture(task_of):
     for seed in range(4):
         files = deal(task, find_pictures(task)[0], "1", seed)["block 1"]["stimuli"]
         assert (files["a"][-4:], files["b"][-4:]) == (".png", ".gif")
+
+
+def test_a_level_looks_the_same_in_both_roles_and_words_with_a_colour_stay_words(task_of):
+    task = task_of(BOARD + "features.shape = { a = 1, b = 2, f = 2, j = 1 }")
+    for seed in range(5):
+        looks = deal(task, [], "1", seed)["block 1"]
+        assert looks["options"] == {"f": looks["stimuli"]["b"], "j": looks["stimuli"]["a"]}
+    assert deal(task_of(BOARD + 'features.colour = { a = "red", b = "green" }'), [], "1", 0) == {}
 
 
 def test_shapes_follow_the_features_and_are_new_in_each_block():

@@ -1,9 +1,8 @@
 """Which picture stands for which label, dealt anew for each participant."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
 
 from inducta.errors import InputError
 from inducta.experiment import shapes
@@ -41,9 +40,9 @@ def is_pictured(task: Task, role: str) -> bool:
     labels = labels_in(task, role)
     if role in task.pictures or grid_of(task) or len(labels) < 2:
         return bool(labels) and task.pictures.get(role, TEXT) != TEXT
-    features, environment = _features(task, labels), task.environment
-    if features and all(map(shapes.dimension_named, features)):
+    if shapes.describe_shapes(_features(task, labels), labels):
         return True
+    environment = task.environment
     made_up = environment.stimuli if role == "stimuli" else environment.responses
     return environment.settings is not None and tuple(labels) == tuple(made_up)
 
@@ -53,7 +52,7 @@ def deal(task: Task, pictures: Sequence[Picture], group: str, seed: int) -> Look
     roles = [role for role in ROLES if is_pictured(task, role)]
     if not roles:
         return {}
-    dealer, looks = _Dealer(task, pictures, random.Random(seed)), Looks()
+    dealer, looks = _Dealer(task, pictures, seed), Looks()
     for practising, blocks in ((False, task.groups[group]), (True, task.practice)):
         for number in range(1, len(blocks) + 1):
             name = set_name(task, blocks, number, practising)
@@ -74,18 +73,18 @@ def all_pictures(looks: Looks) -> list[str]:
     return sorted({file for each in looks.values() for part in each.values() for file in part.values()})
 
 
-def _features(task: Task, labels: Sequence[str]) -> dict[str, Mapping[str, Any]]:
+def _features(task: Task, labels: Sequence[str]) -> shapes.Features:
     return {name: levels for name, levels in task.features.items() if all(each in levels for each in labels)}
 
 
 class _Dealer:
     """Hands out pictures that have not been used. Roles that name the same files draw from one pile."""
 
-    def __init__(self, task: Task, pictures: Sequence[Picture], rng: random.Random) -> None:
-        self._task, self._rng = task, rng
+    def __init__(self, task: Task, pictures: Sequence[Picture], seed: int) -> None:
+        self._task, self._seed, self._rng = task, seed, random.Random(seed)
         self._pictures = {role: [each for each in pictures if each.role == role] for role in ROLES}
         self._used: set[str] = set()
-        self._shapes = shapes.distinct(rng)
+        self._shapes = shapes.distinct(self._rng)
         self._kept: Set = {}
 
     def next_set(self, roles: Sequence[str], set_size: int, practising: bool) -> Set:
@@ -122,9 +121,8 @@ class _Dealer:
         pictures, labels = self._pictures[role], labels_in(self._task, role)
         if pictures:
             return {picture.label: picture.file for picture in pictures if picture.label is not None}
-        if (features := _features(self._task, labels)) and f"drawn {role}" not in self._kept:
-            self._kept[f"drawn {role}"] = shapes.from_features(features, labels, self._rng)
-        return self._kept.get(f"drawn {role}", {})
+        features = _features(self._task, labels)
+        return shapes.from_features(features, labels, self._seed) if features else {}
 
     def _unused(self, files: Sequence[str]) -> Iterator[str]:
         return (file for file in self._rng.sample(files, len(files)) if file not in self._used)

@@ -19,7 +19,7 @@ from inducta.experiment.pictures import read_copies
 from inducta.experiment.sessions import Sessions
 from inducta.experiment.setup import check_options, remember
 from inducta.experiment.shapes import drawings
-from inducta.experiment.store import record_task, stored_pictures, writing
+from inducta.experiment.store import FILE_NAME, record_task, stored_pictures, writing
 from inducta.experiment.summary import summary
 from inducta.experiment.wording import read_wording
 from inducta.files import PathLike
@@ -77,6 +77,7 @@ def serve(
     given = {name: value for name, value in options.items() if value is not None}
     check_options(given)
     folder, secret = Path(data).absolute(), secrets.token_urlsafe(24)
+    place = str(folder) if (folder / FILE_NAME).exists() else f"{folder}, a new study"
     with _listen(host, port) as listener, writing(folder) as store:
         task = record_task(store, wanted, max_trials)
         pictures = drawings() | read_copies(stored_pictures(store), folder)
@@ -97,7 +98,7 @@ def serve(
         )
         config.load()
         gc.freeze()  # Otherwise a full collection holds up presses while it walks the imported modules.
-        _announce(listener, secret, summary(store, folder, task, options))
+        _announce(listener, secret, summary(store, place, task, options))
         _run(_Server(config, background), listener)
 
 

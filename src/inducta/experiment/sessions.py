@@ -210,7 +210,8 @@ class Sessions:
             place = self._store.execute("SELECT saved FROM places WHERE run = ?", (row["run"],)).fetchone()
             if place is None:
                 raise Refusal(409, "This run cannot go on: its stored trials do not follow from its seed.")
-            progress = Progress(self._task, row["group"], row["seed"], place["saved"])
+            with self._running_task(row["run"]):
+                progress = Progress(self._task, row["group"], row["seed"], place["saved"])
             self._under_way[row["run"]] = progress, json.loads(row["looks"])
         return self._under_way[row["run"]]
 

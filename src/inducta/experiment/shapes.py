@@ -41,6 +41,8 @@ TILES = {
 _DIMENSIONS = {"colour": list(COLOURS), "shape": list(OUTLINES), "pattern": list(TILES)}
 COUNT = len(COLOURS) * len(OUTLINES) * len(TILES)
 
+Features = Mapping[str, Mapping[str, Any]]
+
 
 def drawings() -> dict[str, bytes]:
     """Every shape as SVG, by name."""
@@ -65,27 +67,32 @@ def distinct(rng: random.Random) -> Iterator[str]:
         yield "-".join(order[place % len(order)] for order in orders)
 
 
-def dimension_named(feature: str) -> str | None:
+def _dimension_named(feature: str) -> str | None:
     name = feature.lower().replace("color", "colour")
     return name if name in _DIMENSIONS else None
 
 
-def from_features(
-    features: Mapping[str, Mapping[str, Any]], labels: Sequence[str], rng: random.Random
-) -> dict[str, str]:
-    """A shape for each label. Levels such as "red" are drawn as they say; others are dealt at random."""
+def describe_shapes(features: Features, labels: Sequence[str]) -> bool:
+    """Whether these features are meant to be drawn: one is the shape, and no two labels are alike."""
+    kinds = {tuple(levels[label] for levels in features.values()) for label in labels}
+    drawable = "shape" in map(_dimension_named, features) and len(features) <= len(_DIMENSIONS)
+    return drawable and len(kinds) == len(labels)
+
+
+def from_features(features: Features, labels: Sequence[str], seed: int) -> dict[str, str]:
+    """A shape for each label. Levels such as "red" are drawn as they say; others are dealt by the seed."""
     if len(features) > len(_DIMENSIONS):
         raise InputError(
             f"Shapes can show three features; the task has {len(features)}. Give pictures instead."
         )
-    spare = [name for name in _DIMENSIONS if name not in map(dimension_named, features)]
+    spare = [name for name in _DIMENSIONS if name not in map(_dimension_named, features)]
     drawn = {label: {name: looks[0] for name, looks in _DIMENSIONS.items()} for label in labels}
     for feature, level_of in features.items():
-        dimension = dimension_named(feature) or spare.pop(0)
-        looks, levels = _DIMENSIONS[dimension], sorted({str(level_of[label]).lower() for label in labels})
+        dimension = _dimension_named(feature) or spare.pop(0)
+        looks, levels = _DIMENSIONS[dimension], sorted({str(level).lower() for level in level_of.values()})
         if len(levels) > len(looks):
             raise InputError(f"The feature {feature!r} has {len(levels)} levels; {len(looks)} can be drawn.")
-        dealt = _dealt(levels, looks, rng)
+        dealt = _dealt(levels, looks, random.Random(f"{seed} {feature}"))
         for label in labels:
             drawn[label][dimension] = dealt[str(level_of[label]).lower()]
     names = {label: "-".join(parts.values()) for label, parts in drawn.items()}

@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import unescape
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 from inducta.errors import listing
-from inducta.experiment.rules import deadline_of
+from inducta.experiment.looks import is_pictured, labels_in
+from inducta.experiment.rules import deadline_of, grid_of
+from inducta.experiment.store import stored_pictures
 from inducta.experiment.wording import harmless
+from inducta.learning.presentation import ROLES
 from inducta.learning.task import Block, Task
 
 _GROUPS_LISTED = 8
@@ -29,8 +31,9 @@ def runs_in_words(store: sqlite3.Connection) -> str:
     return f"{counts} ({idle:,} of these without a trial)" if idle else counts or "none"
 
 
-def summary(store: sqlite3.Connection, folder: Path, task: Task, options: Mapping[str, Any]) -> list[str]:
-    lines = {"Data": f"{folder}; runs so far: {runs_in_words(store)}", "Task": _task_in_words(task)}
+def summary(store: sqlite3.Connection, place: str, task: Task, options: Mapping[str, Any]) -> list[str]:
+    lines = {"Data": f"{place}; runs so far: {runs_in_words(store)}", "Task": _task_in_words(task)}
+    lines["Shows"] = "; ".join(_shown(store, task, role) for role in ROLES if labels_in(task, role))
     if task.practice:
         lines["Practice"] = _blocks_in_words(task, task.practice)
     for name, blocks in list(task.groups.items())[:_GROUPS_LISTED]:
@@ -56,6 +59,12 @@ def _task_in_words(task: Task) -> str:
     if task.bonus:
         parts.append(f"a bonus of {task.bonus.per_point:g} a point")
     return ", ".join(parts)
+
+
+def _shown(store: sqlite3.Connection, task: Task, role: str) -> str:
+    files = sum(picture.role == role for picture in stored_pictures(store))
+    drawn = "shapes" if is_pictured(task, role) else "squares" if grid_of(task) else "text"
+    return f"{role} as {f'pictures, from {files} files' if files else drawn}"
 
 
 def _blocks_in_words(task: Task, blocks: Sequence[Block]) -> str:

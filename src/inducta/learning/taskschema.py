@@ -35,6 +35,8 @@ class _Entry(BaseModel):
         if isinstance(given, dict):
             given = {key.lower().replace("-", "_"): value for key, value in given.items()}
             for key in given.keys() - cls.model_fields.keys():
+                if key in _Task.model_fields and cls is not _Block:
+                    raise InputError(f"`{key}` is a key of the task, so it goes above every line in [ ].")
                 raise unknown("key", key, cls.model_fields)
         return given
 
@@ -205,6 +207,10 @@ def _environment(given: str | dict[str, Any], folder: Path) -> Environment:
     if (kind := _spelt(kind, list(KINDS))) not in KINDS:
         raise unknown("kind of environment", kind, KINDS)
     for key in settings.keys() - (known := signature(KINDS[kind]).parameters).keys():
+        if key in _Task.model_fields:
+            raise InputError(f"`{key}` is a key of the task, so it goes above the line [environment].")
+        if kinds := [name for name, make in KINDS.items() if key in signature(make).parameters]:
+            raise InputError(f'The environment {kind!r} has no `{key}`. Did you mean kind = "{kinds[0]}"?')
         raise unknown(f"{kind} setting", key, known)
     try:
         return validate_call(KINDS[kind])(**settings)

@@ -39,7 +39,7 @@ function gridSquare(response, index) {
 
 function listButton(option, index, options) {
   const code = keySets(options)[0]?.[index];
-  const face = settings.pictured.options ? picture(option) : element("span", option);
+  const face = settings.pictured.options ? picture("options", option) : element("span", option);
   const button = element("div", face, code ? element("kbd", code === "Space" ? "space bar" : `key ${keyName(code)}`) : "");
   button.dataset.square = option;
   return button;
@@ -47,7 +47,7 @@ function listButton(option, index, options) {
 
 /** Shrink the text of a box until all of it shows. */
 function fitText(box) {
-  const overflows = () => box.scrollWidth > box.clientWidth || box.firstChild?.offsetHeight > box.clientHeight || box.scrollHeight > box.clientHeight;
+  const overflows = () => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight;
   box.style.fontSize = box.style.overflowWrap = "";
   let size = parseFloat(getComputedStyle(box).fontSize);
   while (overflows() && size > SMALLEST_TEXT) box.style.fontSize = `${(size *= 0.9)}px`;
@@ -78,7 +78,7 @@ function drawCard({ stimulus, room }) {
   const words = room ? (/^\d+$/.test(room[1]) ? `Room ${room[1]}` : room[1]) : (stimulus ?? "Start");
   card.className = room ? "room" : pictured ? "pictures" : stimulus === null ? "start" : "";
   card.style.setProperty("--hue", room ? 205 + 137 * room[0] : 0);
-  card.replaceChildren(pictured ? picture(stimulus) : element("span", words));
+  card.replaceChildren(pictured ? picture("stimuli", stimulus) : element("span", words));
   card.dataset.stimulus = room ? room[1] : (stimulus ?? "");
   fitText(card);
 }

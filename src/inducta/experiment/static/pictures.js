@@ -1,14 +1,17 @@
 // The participant's pictures, all decoded before the first trial so that none is ever late.
-import { byId, sleep } from "./common.js";
+import { byId, settings, sleep } from "./common.js";
 
-const decoded = new Map();
+// An element can be in one place only, so the stimuli and the options each have their own.
+const decoded = { stimuli: new Map(), options: new Map() };
 
-async function load(name) {
+async function load([role, name]) {
+  // A drawn shape's name describes it. A file's name is a hash, which is only cut short.
+  const alt = name.includes(".") ? `picture ${name.slice(0, 3)}` : name.replace(/-/g, " ");
   for (;;) {
-    const image = Object.assign(new Image(), { src: `pictures/${name}`, draggable: false });
+    const image = Object.assign(new Image(), { src: `pictures/${name}`, alt, draggable: false });
     try {
       await image.decode();
-      return decoded.set(name, image);
+      return decoded[role].set(name, image);
     } catch {
       byId("offline").hidden = false;
       await sleep(1);
@@ -17,7 +20,8 @@ async function load(name) {
 }
 
 export async function loadPictures(names) {
-  const waiting = names.filter((name) => !decoded.has(name));
+  const roles = Object.keys(decoded).filter((role) => settings.pictured[role]);
+  const waiting = names.flatMap((name) => roles.map((role) => [role, name]));
   const oneByOne = async () => {
     while (waiting.length) await load(waiting.pop());
   };
@@ -25,7 +29,4 @@ export async function loadPictures(names) {
   byId("offline").hidden = true;
 }
 
-/** A drawn shape's name describes it. A file's name is a hash, which is only cut short. */
-export function picture(name) {
-  return Object.assign(decoded.get(name), { alt: name.includes(".") ? `picture ${name.slice(0, 3)}` : name.replace(/-/g, " ") });
-}
+export const picture = (role, name) => decoded[role].get(name);

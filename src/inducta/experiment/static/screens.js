@@ -3,8 +3,12 @@ import { byId } from "./common.js";
 
 export const SETTLING = 0.5; // seconds in which a new screen ignores the pointer, so that a double tap skips nothing
 
-let pressedOn = null; // where the pointer last went down
-addEventListener("pointerdown", (event) => (pressedOn = event.target), true);
+// A finger that is already down when a screen appears presses nothing on it as it lifts.
+let finger = null;
+addEventListener("pointerdown", () => (finger = { stale: false }), true);
+for (const lifted of ["pointerup", "pointercancel"]) {
+  addEventListener(lifted, () => setTimeout((gone) => finger === gone && (finger = null), 100, finger), true);
+}
 // A held Enter or space bar must not skip a screen.
 addEventListener("keydown", (event) => event.repeat && [" ", "Enter"].includes(event.key) && event.preventDefault());
 
@@ -13,6 +17,7 @@ export function show(id) {
   const screen = byId(id);
   if (!screen.hidden) return false;
   for (const section of document.querySelectorAll("main > section")) section.hidden = section !== screen;
+  if (finger) finger.stale = true;
   screen.classList.add("settling");
   setTimeout(() => screen.classList.remove("settling"), 1000 * SETTLING);
   document.activeElement?.blur();
@@ -28,7 +33,7 @@ export function ask(id) {
     for (const button of byId(id).querySelectorAll("button[value]")) {
       button.onclick = (event) => {
         event.preventDefault();
-        const heldSinceBefore = event.detail > 0 && !button.contains(pressedOn);
+        const heldSinceBefore = event.detail > 0 && finger?.stale;
         if (heldSinceBefore || (button.form && button.type === "submit" && !button.form.reportValidity())) return;
         resolve(button.value);
       };

@@ -53,7 +53,7 @@ async function follow(connection, state, interrupted) {
       if (byId("cue").textContent) await sleep(READ_LAST_FEEDBACK);
       await attention();
       await notify(notice);
-      [silent, interrupted] = [0, interrupted && notice === waiting];
+      silent = 0;
     }
     last = state;
     showRound(state);
@@ -77,7 +77,8 @@ async function follow(connection, state, interrupted) {
     interrupted = !state.counted;
     if (state.counted) {
       show("trials");
-      if (state.practice === last.practice || !last.practice) showTotal(state);
+      const practiceEnded = last.practice && !state.practice; // and took its points with it
+      if ("total" in last && !practiceEnded) showTotal(state);
       await giveFeedback(state, press.visible_cue);
     }
   }
