@@ -8,7 +8,10 @@ import pandas as pd
 import pytest
 from visits import click
 
-TRIALS = 10
+import inducta
+from inducta.learning.design import task_for
+
+TRIALS = 8
 ON_SCREEN = """() => {
   if (document.querySelector("#notice:not([hidden])")) return { notice: true };
   if (!document.querySelector(".lit, #complete:not([hidden])")) return false;
@@ -62,8 +65,7 @@ def test_a_ready_task_is_played_exported_and_fitted(start_server, page, cli, tmp
     trials = pd.read_csv(tmp_path / "trials.csv")
     assert trials.get("response_picture", trials["response"]).tolist() == choices
     assert trials.get("points", trials.get("outcome", trials.get("correct"))).tolist() == rewards
-    done = cli(
-        "fit", tmp_path / "trials.csv", "--model", "q-learning", "--jobs", 1, "--out", tmp_path / "fit"
-    )
-    assert done.status == 0 and "Assumed from the data" not in done.out + done.err
-    assert pd.read_csv(tmp_path / "fit" / "fits.csv")["log_likelihood"].between(-50, 0).tolist() == [True]
+    assert not task_for(inducta.read_trials(tmp_path / "trials.csv")).inferred
+    fitted = inducta.fit("q-learning", tmp_path / "trials.csv").table
+    chance = trials.filter(regex="^response(_2)?$").size * math.log(len(options))
+    assert -chance - 0.01 <= fitted["log_likelihood"].item() <= 0

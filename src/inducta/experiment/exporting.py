@@ -21,21 +21,29 @@ from inducta.tables import write_table
 KIND = "inducta experiment export"
 MAX_DEFINITION = 32_000  # characters; a spreadsheet would cut a longer cell
 
-_TRIALS = """
-SELECT participant, "group", block, mapping, trial, stimulus, response, state, response_2, outcome, forgone,
-       correct, correct_response, rt, rt_2, details, ending AS block_status, status AS run_status, seed, run,
-       shown - first_value(shown) OVER start AS onset,
-       strftime('%Y-%m-%dT%H:%M:%fZ', received, 'unixepoch') AS received_at,
-       device, visible_cue, interrupted, setup, prolific_study, prolific_session, feedback_shown,
+# The table's columns in order. The task's own come before `trial`, `response`, `rt` and `feedback_shown`.
+_COLUMNS = (
+    *("participant", "group", "block", "mapping", "trial", "stimulus", "response", "state", "response_2"),
+    *("outcome", "forgone", "correct", "correct_response", "rt", "rt_2", "block_status", "run_status"),
+    *("seed", "run", "onset", "received_at", "device", "visible_cue", "interrupted", "setup"),
+    *("prolific_study", "prolific_session", "feedback_shown", "consented_at", "quiz_attempts"),
+)
+_RUNS = """
+SELECT run, participant, "group", status AS run_status, seed, setup, prolific_study, prolific_session,
        strftime('%Y-%m-%dT%H:%M:%fZ', consented, 'unixepoch') AS consented_at, quiz_attempts
-FROM runs JOIN presses USING (run)
-WHERE practice = :practice AND (:runs IS NULL OR run IN (SELECT value FROM json_each(:runs)))
-WINDOW start AS (PARTITION BY run ORDER BY number)
+FROM runs
+"""
+_TRIALS = """
+SELECT run, block, trial, response, correct, correct_response, rt, ending, shown, device, visible_cue,
+       interrupted, feedback_shown, details,
+       strftime('%Y-%m-%dT%H:%M:%fZ', received, 'unixepoch') AS received_at {further}
+FROM presses WHERE practice = :practice AND (:runs IS NULL OR run IN (SELECT value FROM json_each(:runs)))
 ORDER BY run, number
 """
-_TYPES = dict.fromkeys(("outcome", "forgone", "correct", "rt", "rt_2", "onset"), "float") | dict.fromkeys(
-    ("response", "state", "response_2", "correct_response"), "str"
-)
+_TYPES = {
+    **dict.fromkeys(("outcome", "forgone", "correct", "rt", "rt_2", "shown"), "float"),
+    **dict.fromkeys(("response", "state", "response_2", "correct_response"), "str"),
+}
 _PICTURES = (
     "stimulus_picture",
     "response_picture",
@@ -84,20 +92,22 @@ def trial_table(
     store: sqlite3.Connection, runs: Sequence[int] | None = None, practice: bool = False
 ) -> pd.DataFrame:
     """The trials of all runs, or of those with these numbers."""
-    task, chosen = (
-        stored_task(store),
-        {"runs": None if runs is None else json.dumps(runs), "practice": practice},
-    )
-    trials = pd.read_sql(_TRIALS, store, params=chosen).astype(_TYPES)
-    ending = trials.groupby(["run", "block"])["block_status"].transform("last")
+    task = stored_task(store)
+    trials = _stored_trials(store, task, runs, practice)
+    ending = trials.groupby(["run", "block"])["ending"].transform("last")
     trials["block_status"] = ending.where(ending.notna(), trials["run_status"]).astype("str")
+    trials["onset"] = trials["shown"] - trials.groupby("run")["shown"].transform("first")
 
     # Learners must not be taught by feedback that the participant never got.
     trials.loc[trials["feedback_shown"] == 0, ["outcome", "forgone"] if task.outcomes else ["correct"]] = None
     trials["correct"] = trials["correct"].astype("Int64" if trials["correct"].hasnans else "int64")
-    trials["quiz_attempts"] = trials["quiz_attempts"].astype("Int64")
+    if task.outcomes and not trials["forgone"].count():
+        del trials["forgone"]
+    if task.outcomes and not trials["correct_response"].count():
+        del trials["correct"], trials["correct_response"]
 
-    details = _details(store, task, trials.pop("details"))
+    details = _details(store, task, trials["details"])
+    trials = trials.filter(items=_COLUMNS).round({"rt": 4, "rt_2": 4, "onset": 3})
     _insert_before(trials, "trial", _design(task, trials, practice))
     _insert_before(trials, "response", details.filter(regex=r"^option_\d+$"))
     _insert_before(
@@ -106,7 +116,6 @@ def trial_table(
         details[[name for name in (*task.environment.columns, *task.mean_columns) if name in details]],
     )
     _insert_before(trials, "feedback_shown", details.filter(items=_PICTURES))
-    trials = trials.drop(columns=_unused(task, trials)).round({"rt": 4, "rt_2": 4, "onset": 3})
     trials["task"] = task.name
     if task.environment.settings is None:
         return trials
@@ -116,6 +125,25 @@ def trial_table(
     return attach_task(trials, task)
 
 
+def _stored_trials(
+    store: sqlite3.Connection, task: Task, runs: Sequence[int] | None, practice: bool
+) -> pd.DataFrame:
+    """The trials beside their runs, with only the columns that this task can fill."""
+    wanted = {
+        ", mapping": task.has_mappings,
+        ", stimulus": has_stimuli(task),
+        ", state, response_2, rt_2": task.states,
+        ", outcome, forgone": task.outcomes,
+    }
+    query = _TRIALS.format(further="".join(names for names in wanted if wanted[names]))
+    chosen = {"runs": None if runs is None else json.dumps(runs), "practice": practice}
+    trials, people = pd.read_sql(query, store, params=chosen), pd.read_sql(_RUNS, store, index_col="run")
+    attempts = people.pop("quiz_attempts")
+    if task.questions:
+        people["quiz_attempts"] = attempts
+    return trials.astype({name: _TYPES[name] for name in trials if name in _TYPES}).join(people, on="run")
+
+
 def _details(store: sqlite3.Connection, task: Task, stored: pd.Series) -> pd.DataFrame:
     """The columns that only some tasks have. Pictures get back the names that the task gave them."""
     names = {picture.file: picture.name for picture in stored_pictures(store)}
@@ -123,7 +151,9 @@ def _details(store: sqlite3.Connection, task: Task, stored: pd.Series) -> pd.Dat
     def named(files: str | list[str]) -> str:
         return " | ".join(map(named, files)) if isinstance(files, list) else names.get(files, files)
 
-    details = pd.DataFrame([json.loads(text) for text in stored], stored.index)
+    if (stored == "{}").all():
+        return pd.DataFrame(index=stored.index)
+    details = pd.DataFrame(json.loads(f"[{','.join(stored.tolist())}]"), stored.index)
     for column in details.filter(items=_PICTURES):
         details[column] = details[column].map(named, na_action="ignore")
     return details
@@ -140,19 +170,6 @@ def _design(task: Task, trials: pd.DataFrame, practice: bool) -> pd.DataFrame:
     blocks = pd.DataFrame(rows, columns=["group", "block", "set_size", "phase"]).set_index(["group", "block"])
     blocks = blocks.loc[:, (blocks != [size, "learning"]).any()]
     return blocks.reindex(pd.MultiIndex.from_frame(trials[["group", "block"]])).set_axis(trials.index)
-
-
-def _unused(task: Task, trials: pd.DataFrame) -> list[str]:
-    needed = {
-        ("mapping",): task.has_mappings,
-        ("stimulus",): has_stimuli(task),
-        ("state", "response_2", "rt_2"): task.states,
-        ("outcome",): task.outcomes,
-        ("forgone",): trials["forgone"].count(),
-        ("correct", "correct_response"): not task.outcomes or trials["correct_response"].count(),
-        ("quiz_attempts",): task.questions,
-    }
-    return [name for names, wanted in needed.items() if not wanted for name in names]
 
 
 def _insert_before(trials: pd.DataFrame, name: str, columns: pd.DataFrame) -> None:
