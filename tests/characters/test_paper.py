@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 
 from inducta.characters import classify, read_image, render, split
 from inducta.characters.pictures import windows
+from inducta.characters.pictures.ruling import without_ruling
 from inducta.errors import InputError
 
 CORNERS = {
@@ -104,6 +105,25 @@ def test_a_small_page_on_a_desk_and_a_blackboard(desk, chalk):
     page = typed(["EHL", "A#L"]).point(lambda value: 255 - value if chalk else value)
     scene = ImageOps.expand(page, 0 if chalk else 200, desk).rotate(3, fillcolor=desk)
     assert max(gap(*pair) for pair in zip(split(scene).images, "EHLA#L", strict=True)) < 0.1
+
+
+def test_a_line_that_fades_out_beyond_the_page_or_under_a_thick_pen_is_subtracted():
+    contrast = np.zeros((200, 600))
+    contrast[20::40, :400] = 0.2
+    written = np.zeros(contrast.shape, bool)
+    for left in range(30, 380, 50):
+        written[93:108, left : left + 25] = True
+    page = np.broadcast_to(np.arange(600) < 400, contrast.shape)
+    rest, darkness = without_ruling(np.where(written, 0.9, contrast), page, 0.03, sheet=True)
+    assert darkness == pytest.approx(0.2)
+    assert np.array_equal(rest > 0.1, written)
+
+
+def test_printed_dots_as_dark_as_the_pen_are_dropped_and_written_ones_kept():
+    page = typed(["EiL", "AHi"])
+    for x, y in product(range(8, page.width, 22), range(5, page.height, 22)):
+        ImageDraw.Draw(page).circle((x, y), 2, 0)
+    assert max(gap(*pair) for pair in zip(split(page).images, "EiLAHi", strict=True)) < 0.12
 
 
 def test_the_stems_of_a_closely_cropped_row_are_not_ruling():

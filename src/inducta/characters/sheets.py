@@ -20,7 +20,7 @@ from inducta.files import PathLike, replacing_in
 
 MOST_MARKS = 3000
 _WORKING_SIDE = 2100
-_INK, _BOX = (0, 114, 178), (213, 94, 0)
+_INK, _LEFT_OUT, _BOX = (0, 114, 178), (204, 60, 140), (213, 94, 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +35,7 @@ class Sheet:
         Each one's `character` (its number, from 1), its `row`, and its box: `left`, `top`, `right` and
         `bottom`, as shares of the picture's width and height.
     picture : Image
-        The page, with the ink that was found in blue and a numbered box around each character.
+        The page, with each character in blue in a numbered box, and marks that were left out in pink.
     """
 
     images: np.ndarray
@@ -82,14 +82,15 @@ def split(sheet: Picture) -> Sheet:
     """
     with naming(sheet):
         grey = grey_of(sheet, _WORKING_SIDE)
-        rows = in_rows(_characters(ink_of(grey, sheet=True)))
+        ink = ink_of(grey, sheet=True)
+        rows = in_rows(_characters(ink))
         found = [character for row in rows for character in row]
         images = np.array([on_canvas(_cut_out(character), framed=False) for character in found])
     boxes = np.array([(character.box / grey.shape)[:, ::-1].ravel() for character in found])
     table = pd.DataFrame(boxes.round(4), columns=["left", "top", "right", "bottom"])
     table.insert(0, "character", np.arange(1, len(found) + 1))
     table.insert(1, "row", [number for number, row in enumerate(rows, 1) for _ in row])
-    return Sheet(images, table, _drawn(grey, found))
+    return Sheet(images, table, _drawn(grey, ink, found))
 
 
 def _characters(ink: np.ndarray) -> list[Group]:
@@ -102,6 +103,10 @@ def _characters(ink: np.ndarray) -> list[Group]:
         raise InputError(BLANK)
     inside = [mark for mark in marks if not mark.touches_rim(ink.shape)]
     size = usual_size(inside or marks)
+    if size < 3 * pen and len(marks) > 100:
+        raise InputError(
+            "shows mostly dots or specks, which cannot be told from the writing. Try a darker pen."
+        )
     groups = characters_of([mark for mark in marks if not _is_line(mark, size, pen)])
     return [group for group in groups if group.size > 0.25 * size]
 
@@ -118,8 +123,9 @@ def _cut_out(character: Group) -> np.ndarray:
     return ink
 
 
-def _drawn(grey: np.ndarray, characters: list[Group]) -> Image.Image:
+def _drawn(grey: np.ndarray, ink: np.ndarray, characters: list[Group]) -> Image.Image:
     page = np.repeat((255 * (0.3 + 0.7 * grey)).astype(np.uint8)[..., None], 3, axis=2)
+    page[ink] = _LEFT_OUT
     for character in characters:
         page[*character.pixels.T] = _INK
     picture, size = Image.fromarray(page), usual_size(characters)

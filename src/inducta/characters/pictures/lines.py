@@ -81,10 +81,11 @@ def trace(contrast: np.ndarray, page: np.ndarray, steep: bool, floor: float, cro
     while votes.max() > fewest and failures < _MOST_FAILURES and len(lines) < _MOST_LINES:
         best = votes.argmax()
         voters = free & (cells[best // offsets] == best)
-        # Strokes that run along a line are darker or wider, and must not pull it aside.
-        as_pale = darkness <= 1.5 * np.median(darkness[voters])
+        # Strokes along a line are darker or wider, and the desk's grain paler. They must not pull it aside.
+        usual = np.median(darkness[voters])
+        as_pale = (darkness <= 1.5 * usual) & (darkness > 0.3 * usual)
         as_thin = widths <= 1.3 * np.median(widths[voters]) + 1
-        curve, near = _follow(x, y, voters, free & as_pale & as_thin, width, tolerance)
+        curve, near = _follow(x, y, voters & as_pale, free & as_pale & as_thin, width, tolerance)
         line = _measure(picture, page, steep, curve, float(np.median(widths[near])), floor)
         spent = voters | near if line else voters
         np.subtract.at(votes, cells[:, spent].ravel(), 1)
@@ -133,7 +134,8 @@ def _measure(
         return None
     first, last = columns[stretch[[0, -1]]]
     rims = first - columns[0] <= slack, columns[-1] - last <= slack
-    span = np.flatnonzero((curve > -width) & (curve < height + width))
+    on_page = page[band_of(curve, int(width), height), np.arange(length)].any(axis=0)
+    span = np.flatnonzero((curve > -width) & (curve < height + width) & on_page)
     span = span[(rims[0] | (span >= first)) & (rims[1] | (span <= last))]
     own = all_along(darkness[stretch[0] : stretch[-1] + 1])
     if own < 0.7 * floor:

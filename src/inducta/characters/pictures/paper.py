@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 from scipy import ndimage
+from scipy.spatial import KDTree
 from skimage.measure import regionprops
 
 from inducta.characters.pictures.canvas import SIDE, box_of
@@ -132,15 +133,29 @@ def _strokes(contrast: np.ndarray, floor: float, ruling: float) -> np.ndarray:
     parts, count = ndimage.label(ink, TOUCHING)
     peaks = np.zeros(count + 1, contrast.dtype)
     np.maximum.at(peaks, parts[ink], contrast[ink] / darkest)
-    lengths = np.array([0, *(max(parts[box].shape) for box in ndimage.find_objects(parts))])
+    boxes = np.array([[(span.start, span.stop) for span in box] for box in ndimage.find_objects(parts)])
+    lengths, places = np.r_[0, np.ptp(boxes, axis=2).max(axis=1)], np.r_[[(0, 0)], boxes.mean(axis=2)]
     keep = peaks > np.where(lengths > 4 * pen, _PALE_MARK, _DARK)
     if ruling < 0.6 * darkest:  # a mark no darker than pale ruling is a piece of it
         means = np.bincount(parts[ink], contrast[ink]) / np.maximum(np.bincount(parts[ink]), 1)
         keep &= (means > 1.1 * ruling) | (peaks > 0.7)
-    dots = (lengths < 2.5 * pen) & (peaks > _PALE_MARK) & (peaks < 0.8)
-    if dots.sum() > 3 * max(int(np.sum(keep & ~dots)), 1):  # dotted paper
-        keep &= ~dots | (peaks > 1.5 * np.median(peaks[dots]))
+    solid = np.bincount(parts[ink]) > 0.5 * lengths**2
+    dots = (lengths < np.where(solid, 5, 2.5) * pen) & (peaks > _PALE_MARK)
+    if dots.sum() > 3 * np.sum(keep & ~dots) > 0:
+        keep[dots] &= ~_are_printed(places[dots], peaks[dots])
     return keep[parts]
+
+
+def _are_printed(places: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """Which of many dots are those of dotted paper: in a lattice or, if too few to show one, all pale."""
+    usual, tree = np.median(peaks), KDTree(places)
+    distances, neighbours = tree.query(places, [2, 3, 4])
+    spacing = np.median(distances[:, 0])
+    beyond = tree.query(2 * places[neighbours] - places[:, None])[0]  # a third dot, as far again
+    in_lattice = np.any((beyond < 0.12 * spacing) & (distances > 0.7 * spacing), axis=1)
+    if len(places) > 10 and in_lattice.mean() > 0.6:
+        return in_lattice & (peaks < 1.5 * usual) | (np.abs(peaks - usual) < 0.15 * usual) & (usual < 0.6)
+    return (peaks < 1.5 * usual) & (usual < 0.75)
 
 
 def _rim(page: np.ndarray, depth: int) -> np.ndarray:
