@@ -120,7 +120,7 @@ def test_omniglot_is_left_as_it_is(shared):
         (np.zeros((50, 80, 4), "u1"), "blank"),
         (np.linspace(0.4, 0.9, 300) + np.random.default_rng(0).normal(0, 0.02, (200, 300)), "blank"),
         (np.tile(CLEAN, (6, 6)), "several characters"),
-        (np.any(np.indices((400, 400)) % 20 < 2, axis=0), "blank"),
+        (np.any(np.indices((400, 400)) % 20 < 2, axis=0), "too complex"),
         (np.random.default_rng(0).random((105, 105)) < 0.3, "too complex|noise"),
         (np.full((9, 9), np.nan), "not finite"),
         (np.ones(9), "shape"),
