@@ -82,3 +82,25 @@ def test_a_key_outside_the_task_is_named():
     trials = pd.DataFrame({"participant": "p", "stimulus": [1, 2], "response": [1, 12], "correct": [1, 0]})
     with pytest.raises(InputError, match=r"'?12'? is not"):
         scores(trials, task="braun2010")
+
+
+def test_real_trials_against_their_tasks(shared):
+    cases = shared.parent / "cases/trials"
+    with pytest.raises(InputError, match="one_to_one = false"):
+        inducta.predict("forgetful-bayes", cases / "cf3-small.csv.gz", task=cases / "three.toml")
+    with pytest.raises(InputError, match=r"under the mapping .* of braun2010"):
+        inducta.analyze(cases / "hb20-mislabelled.csv.gz")
+    assert task_for(inducta.read_trials(cases / "hb20-stray.csv.gz")).name == "braun2010"
+    assert not task_for(inducta.read_trials(shared / "rewards/rlwmp.csv.gz")).recurring
+
+
+def test_a_person_s_task_is_their_own(four_keys):
+    other = pd.DataFrame({"participant": "x", "block": 1, "stimulus": [7, 8, 9] * 4, "response": [5, 6] * 6})
+    together = pd.concat([four_keys, other.assign(correct=[1, 0] * 6, trial=range(1, 13))], ignore_index=True)
+    found = scores(together, "forgetful-bayes")
+    np.testing.assert_allclose(found[: len(four_keys)], scores(four_keys, "forgetful-bayes"))
+    assert found[len(four_keys)] == pytest.approx(1 / 2)
+
+
+def test_people_named_by_the_index_stay_apart(four_keys):
+    np.testing.assert_allclose(scores(four_keys.set_index("participant")), scores(four_keys))

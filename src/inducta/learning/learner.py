@@ -65,7 +65,7 @@ class Learner(Model):
     """A model that learns from feedback.
 
     Its functions are plain Python, in the subset that Numba compiles. Each gets the learner's `memory`
-    (arrays by name), its parameters `p` (by name) and the `block` (a `drivers.BlockView`). Stimuli and
+    (arrays by name), its parameters `p` (by name) and the `block` (a `views.BlockView`). Stimuli and
     responses are indices from 0. A further argument gets the trial's value in the column of that name.
 
     Attributes

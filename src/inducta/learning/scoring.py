@@ -15,7 +15,7 @@ from inducta.learning.columns import column_values
 from inducta.learning.curves import learning_curves, plan_for
 from inducta.learning.design import design_for
 from inducta.learning.encoding import NEW, Encoded
-from inducta.learning.engine import drivers, lanes
+from inducta.learning.engine import lanes, views
 from inducta.learning.engine.machine import Machine
 from inducta.learning.layout import Layout, row_error
 from inducta.learning.learner import Learner, Shared
@@ -121,13 +121,13 @@ class TrialScorer(Scorer):
             trace, regressors = played.trace, played.machine.regressors
             found = {
                 "log_p_response": _log_p(trace, played.trials),
-                "log_p_response_2": trace[:, drivers.LOG_P_SECOND],
-                "p_others": trace[:, drivers.P_OTHERS],
-                "p_correct": trace[:, drivers.P_CORRECT],
-                "entropy": trace[:, drivers.ENTROPY],
+                "log_p_response_2": trace[:, views.LOG_P_SECOND],
+                "p_others": trace[:, views.P_OTHERS],
+                "p_correct": trace[:, views.P_CORRECT],
+                "entropy": trace[:, views.ENTROPY],
             }
             for place, (name, late) in enumerate(regressors.items()):
-                found[name] = trace[:, drivers.OBSERVED + place + late * len(regressors)]
+                found[name] = trace[:, views.OBSERVED + place + late * len(regressors)]
             for name, column in found.items():
                 if name not in columns:
                     columns[name] = np.full(len(self.table), np.nan)
@@ -300,9 +300,7 @@ def _for_learner(
 
 def _log_p(trace: np.ndarray, trials: np.ndarray) -> np.ndarray:
     """The log-probability of each trial's response, or of both of them."""
-    return trace[:, drivers.LOG_P_RESPONSE] + np.where(
-        trials["state"] >= 0, trace[:, drivers.LOG_P_SECOND], 0
-    )
+    return trace[:, views.LOG_P_RESPONSE] + np.where(trials["state"] >= 0, trace[:, views.LOG_P_SECOND], 0)
 
 
 def _plain(array: np.ndarray, kind: Any) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from inducta.learning.engine.drivers import Log
+from inducta.learning.engine.views import Log
 from inducta.learning.task import Task
 from inducta.parallel import spread
 

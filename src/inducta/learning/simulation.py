@@ -7,8 +7,8 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.learning.engine.calls import columns_of
-from inducta.learning.engine.drivers import Log
 from inducta.learning.engine.machine import Machine
+from inducta.learning.engine.views import Log
 from inducta.learning.learner import Learner
 from inducta.learning.learners import LearnerLike, get_learner
 from inducta.learning.procedure import LENGTH, SET_SIZE, TO_CRITERION, plan_of

@@ -26,6 +26,7 @@ from inducta.learning.engine import branches
 from inducta.learning.engine.linking import CalleePipeline
 
 _LIBRARIES = ("numpy", "scipy", "numba", *sys.stdlib_module_names)
+_DRIVERS = ("inducta.learning.engine.drivers", "inducta.learning.engine.steps")
 _THIS_RUN = secrets.token_hex(8)
 _dispatchers: dict[str, Any] = {}
 _built_in: dict[tuple[Any, ...], Any] = {}  # drivers of no user's code, which cannot have been edited
@@ -40,7 +41,7 @@ def compiled(driver: Callable[..., Any], bindings: Mapping[str, Any], in_lanes: 
     with _lock:
         if key in _built_in:
             return _built_in[key]
-        cloner = _Cloner(driver.__globals__, bindings, in_lanes)
+        cloner = _Cloner(bindings, in_lanes)
         loop = cloner.function(driver)[0]
         if all(_is_ours(function.__module__) for function in cloner.done):
             _built_in[key] = loop
@@ -54,10 +55,10 @@ def not_inlined(function: Any) -> Any:
 
 
 class _Cloner:
-    """Clones a driver and all that it reaches. The `bindings` replace names in the driver's own module."""
+    """Clones a driver and all that it reaches. The `bindings` replace names in the drivers' own modules."""
 
-    def __init__(self, home: dict[str, Any], bindings: Mapping[str, Any], in_lanes: bool) -> None:
-        self.home, self.bindings, self.in_lanes = home, bindings, in_lanes
+    def __init__(self, bindings: Mapping[str, Any], in_lanes: bool) -> None:
+        self.bindings, self.in_lanes = bindings, in_lanes
         self.callers: list[FunctionType] = []
         self.done: dict[FunctionType, Resolved] = {}
 
@@ -71,7 +72,7 @@ class _Cloner:
         return self.done[function]
 
     def _clone(self, function: FunctionType) -> Resolved:
-        at_home = function.__globals__ is self.home
+        at_home = function.__module__ in _DRIVERS
         code = _for_lanes(function) if self.in_lanes and not at_home else function.__code__
         scope = {**function.__globals__, **branches.HELPERS, **(self.bindings if at_home else {})}
         names = sorted({name for part in _parts(code) for name in part.co_names})

@@ -15,7 +15,7 @@ import numpy as np
 from inducta import parallel, progress
 from inducta.errors import InputError
 from inducta.learning.encoding import Encoded
-from inducta.learning.engine import drivers, lanes
+from inducta.learning.engine import drivers, lanes, views
 from inducta.learning.engine.bundles import Bundle
 from inducta.learning.engine.calls import with_trial
 from inducta.learning.engine.compiler import compiled
@@ -55,7 +55,7 @@ class Machine:
         self.extras = {name: np.array(array) for name, array in learner.extras(task, blocks).items()}
         self.regressors = learner.regressors(task)
         shared = {p.name: p for p in learner.parameters if isinstance(p, Shared)}
-        self.facts = drivers.Facts(
+        self.facts = views.Facts(
             states=len(task.states),
             one_to_one=task.one_to_one,
             low=float(task.outcomes.low if task.outcomes else 0),
@@ -130,10 +130,10 @@ class Machine:
         values: np.ndarray,
         rng: np.random.Generator,
         room: int,
-        log: drivers.Log,
+        log: views.Log,
     ) -> int:
         """Let people of these groups play until the log has less than `room` rows left; say how many did."""
-        surroundings, logged = world_bundle(world), Bundle(drivers.Log, log)
+        surroundings, logged = world_bundle(world), Bundle(views.Log, log)
         openers = {"WORLD": surroundings.opener, "LOG": logged.opener}
         key = ("play", environment.present, plan.lenient, *openers.values())
         if key not in self._drivers:

@@ -13,11 +13,11 @@ from numba.extending import lower_setattr_generic
 
 from inducta.learning.engine import lanes
 from inducta.learning.engine.bundles import Bundle
-from inducta.learning.engine.drivers import Workspace
+from inducta.learning.engine.views import Workspace
 from inducta.learning.learner import Learner, Shared
 from inducta.learning.task import Task
 
-_SHARED_PLACES = ("stick", "lapse", "initial")  # in the order of `drivers.STICK` and so on
+_SHARED_PLACES = ("stick", "lapse", "initial")  # in the order of `views.STICK` and so on
 
 
 @cache

@@ -8,8 +8,8 @@ import numpy as np
 from inducta import progress
 from inducta.learning import procedure
 from inducta.learning.encoding import BEGIN, END, NEW, SIZE, Encoded
-from inducta.learning.engine.drivers import OBSERVED, Log
 from inducta.learning.engine.machine import Machine
+from inducta.learning.engine.views import OBSERVED, Log
 from inducta.learning.replay.environment import REPEATS, REPLAY, TO_CRITERION, Payoffs, Script, world_of
 from inducta.learning.trial import NONE
 from inducta.parallel import spread
