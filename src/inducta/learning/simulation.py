@@ -1,5 +1,6 @@
 """Simulated participants."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, load_task
 from inducta.learning.trial import blank_trials
 from inducta.learning.trials import attach_task
-from inducta.parallel import spread
+from inducta.parallel import interruptibly, spread
 
 MAX_PARTICIPANTS = 1_000_000
 MAX_ROWS = 200_000_000
@@ -81,16 +82,16 @@ def simulate_each(
     least = np.where(plan.blocks[:, TO_CRITERION], plan.blocks[:, SET_SIZE], plan.blocks[:, LENGTH])
     _check_rows(np.add.reduceat(least, plan.groups[:-1])[groups].sum())
 
+    kept, rows = threading.local(), room + _SPARE_ROWS
+
     def run(first: int, count: int = _BATCH) -> list[Batch]:
-        rng, stop, rows = (
-            np.random.default_rng([seed, first]),
-            min(first + count, len(values)),
-            room + _SPARE_ROWS,
-        )
+        rng, stop = np.random.default_rng([seed, first]), min(first + count, len(values))
+        if not hasattr(kept, "trials"):  # Fresh memory for each batch would cost a tenth of the time.
+            kept.trials = np.empty(rows, blank.dtype)
         pieces: list[Batch] = []
         while first < stop or not pieces:
             log = Log(
-                trials=np.empty(rows, blank.dtype),
+                trials=kept.trials,
                 options=np.empty((rows, len(plan.options)), np.int64),
                 means=np.empty((rows, len(plan.means))),
                 trace=np.empty((rows, 0)),
@@ -105,13 +106,19 @@ def simulate_each(
             first += done
         return pieces
 
+    def run_all() -> list[Batch]:
+        batches, people, trials = [], 0, 0
+        for pieces in spread(
+            run, range(0, len(values), _BATCH), jobs=jobs, label=f"Simulating {learner.name}"
+        ):
+            batches += pieces
+            people += sum(len(piece.lengths) for piece in pieces)
+            trials += sum(int(piece.lengths.sum()) for piece in pieces)
+            _check_rows(trials * len(values) // people)
+        return batches
+
     run(0, count=0)  # Compiles, before the work is counted or spread.
-    batches, people, rows = [], 0, 0
-    for pieces in spread(run, range(0, len(values), _BATCH), jobs=jobs, label=f"Simulating {learner.name}"):
-        batches += pieces
-        people += sum(len(piece.lengths) for piece in pieces)
-        rows += sum(int(piece.lengths.sum()) for piece in pieces)
-        _check_rows(rows * len(values) // people)
+    batches = interruptibly(run_all)
     return attach_task(trial_table(task, groups, batches, jobs), task)
 
 

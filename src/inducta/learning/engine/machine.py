@@ -145,7 +145,8 @@ class Machine:
             arguments = surroundings.table, logged.table, blank_trial, plan, groups[:count], values[:count]
             return self._run(self._drivers[key], False, *arguments, rng, room)
 
-        run(0)  # Compiling is done in this thread, where Ctrl-C reaches it.
+        if not self._drivers[key].overloads:
+            run(0)  # Compiling is done in this thread, where Ctrl-C reaches it.
         done = parallel.interruptibly(lambda: run(len(groups))) if len(groups) else 0
         if done == drivers.NO_PROBABILITY:
             raise InputError(f"With these parameters, {self.learner.name} gives no response any probability.")
