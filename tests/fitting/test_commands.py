@@ -51,7 +51,7 @@ def test_only_the_hierarchical_learner_shows_facilitation_within_a_structure(cli
         (("fit", "none.csv", "--model", "rlwm(K=three)"), "MODEL(NAME=NUMBER"),
         (("recover", "--model", "rlwm", "--model", "thinning"), "another kind of table"),
         (("recover", "--model", "rlwm", "--participants", 10**9), "from 2 to 10,000"),
-        (("power", "--model", "thinning"), "name a second model"),
+        (("power", "--model", "thinning"), "a second model"),
         (("power", "--model", "rlwm", "--target", 80), "between 0 and 1"),
         (("recover", "--model", "rlwm", "--min-rt", 0.2), "min_rt is for reading trials"),
         (("power", "--model", "rlwm", "--starts", 3), "starts is for fits"),

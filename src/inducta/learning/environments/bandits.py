@@ -73,10 +73,9 @@ def bandit(
         )
     if forgone and (offered or arms) != 2:
         raise InputError("A forgone outcome can be shown only where just 2 options are offered.")
+    low, high = outcomes or (0, 1)
     if chances is None:
         low, high = math.floor(lowest - _TAIL * sd), math.ceil(highest + _TAIL * sd)
-    else:
-        low, high = outcomes or (0, 1)
     numbers = {"sd": sd, "spread": spread, "drift": drift, "bounds": (lowest, highest), "range": (low, high)}
     counts = {"reverse_every": reverse_every, "reverse_after": reverse_after, "by_chance": means is None}
     fixed: dict[str, Any] = {name: np.array(value, float) for name, value in numbers.items()} | counts
