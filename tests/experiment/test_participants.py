@@ -78,7 +78,7 @@ def test_only_a_deliberate_tap_is_an_answer_and_everything_fits_a_phone(start_se
     lit(page)
     for width, height in ((360, 640), (568, 300)):
         page.set_viewport_size({"width": width, "height": height})
-        page.wait_for_function(f"({SPILLING})().length === 0")
+        page.wait_for_function(f"() => ({SPILLING})().length === 0")
 
 
 def test_declining_stores_nothing_and_prolific_is_told_to_return(server, page):
@@ -128,7 +128,7 @@ def test_a_taken_id_can_be_corrected_and_the_marks_belong_to_the_run(server, new
     page.evaluate("""const look = () => (window.painted ||= cue.textContent);
         new MutationObserver(() => requestAnimationFrame(look)).observe(cue, { childList: true })""")
     click(page, "row 1, column 2")
-    page.wait_for_function("['✓', '✗'].includes(window.painted)")  # even with no pause
+    page.wait_for_function("() => ['✓', '✗'].includes(window.painted)")  # even with no pause
     assert stored(server, "deaf")[["response", "visible_cue", "interrupted"]].values.tolist() == [["2", 1, 1]]
     page.get_by_label("Show ✓ and ✗").uncheck()
     wait_until(lambda: not runs(server, "deaf")[0]["cue"], page)

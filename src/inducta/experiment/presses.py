@@ -58,8 +58,9 @@ def record(
 
 
 def stored_press(store: sqlite3.Connection, run: int, press: Press) -> dict[str, Any] | None:
-    """The trial that this very press answered, if it counted."""
-    row = store.execute(f"SELECT * FROM presses WHERE {_THIS_PRESS}", _naming(run, press)).fetchone()
+    """What came of this very press, if it counted."""
+    query = f"SELECT response, state, response_2, points, forgone FROM presses WHERE {_THIS_PRESS}"
+    row = store.execute(query, _naming(run, press)).fetchone()
     return row and dict(row)
 
 

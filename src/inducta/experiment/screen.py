@@ -19,7 +19,7 @@ class Screen:
         self.stimulus_picture = pictures.get("stimuli", {}).get(run.stimulus)
         self.option_pictures = pictures.get(options_in(run.state), {})
         order = run.options if task.environment.offers else self.option_pictures or task.responses
-        buttons = labels_in(task, "options")
+        buttons = set(labels_in(task, "options"))
         self._labels = {self.option_pictures.get(label, label): label for label in order if label in buttons}
 
     @property

@@ -6,7 +6,6 @@ import nh3
 
 from inducta.errors import InputError
 from inducta.files import PathLike
-from inducta.tables.text import decode
 
 MAX_BYTES = 1_000_000
 _ID_PREFIX = "wording-"
@@ -15,6 +14,8 @@ _ID_PREFIX = "wording-"
 def read_wording(file: PathLike, boxes: bool = False) -> str:
     """A file of HTML, Markdown or plain text, as HTML. With `boxes`, it may have some that must be ticked."""
     from markdown_it import MarkdownIt
+
+    from inducta.tables.text import decode  # It loads pandas, which a restart need not wait for.
 
     path = Path(file)
     if path.stat().st_size > MAX_BYTES:

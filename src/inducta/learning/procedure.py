@@ -20,7 +20,6 @@ from inducta.learning.trial import BLANK, NONE
 
 # Columns of `Plan.blocks`. A block that CONTINUES the last starts nothing anew; a FRESH one has new stimuli.
 SET_SIZE, LENGTH, TO_CRITERION, FEEDBACK, CONTINUES, FRESH = range(6)
-_ALWAYS_SAVED = 200  # A larger array of the world is saved only if it has changed.
 
 
 class Plan(NamedTuple):
@@ -153,7 +152,9 @@ class Run:
         self._rng, self._plan = np.random.default_rng(seed), plan_of(task)
         self._first, self._number = self._plan.groups[list(task.groups).index(group)], -1
         self._world = SimpleNamespace(**task.environment.world(task))
-        self._large = {name: a.tobytes() for name, a in vars(self._world).items() if a.size > _ALWAYS_SAVED}
+        # What the task gives anyway need not be saved. One's own arrays may differ each time that they load.
+        given = {} if task.environment.settings is None else vars(self._world)
+        self._given = {name: array.tobytes() for name, array in given.items()}
         if saved is None:
             self._start_block()
         else:
@@ -203,11 +204,9 @@ class Run:
         return {
             "place": [self.block, self.trial, self._number, self.finished],
             "world": {
-                name: array.tolist()
-                for name, array in world
-                if name not in self._large or array.tobytes() != self._large[name]
+                name: array.tolist() for name, array in world if array.tobytes() != self._given.get(name)
             },
-            "trial": {name: np.asarray(value).item() for name, value in vars(self._trial).items()},
+            "trial": {name: _plain(value) for name, value in vars(self._trial).items()},
             "options": self._plan.options.tolist(),
             "means": self._plan.means.tolist(),
             "generator": self._rng.bit_generator.state,
@@ -273,6 +272,10 @@ class Run:
         self._trial = SimpleNamespace(**BLANK | dict.fromkeys(environment.columns, 0) | {"place": self.trial})
         self.trial += 1
         environment.present(self._world, self._round, self._trial, self._rng)
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _label(labels: Any, index: int) -> str | None:
