@@ -82,7 +82,7 @@ def trace(contrast: np.ndarray, page: np.ndarray, steep: bool, floor: float, cro
         best = votes.argmax()
         voters = free & (cells[best // offsets] == best)
         # Strokes along a line are darker or wider, and the desk's grain paler. They must not pull it aside.
-        usual = np.median(darkness[voters])
+        usual = np.quantile(darkness[voters], 0.5, method="lower")  # a value that one of them has
         as_pale = (darkness <= 1.5 * usual) & (darkness > 0.3 * usual)
         as_thin = widths <= 1.3 * np.median(widths[voters]) + 1
         curve, near = _follow(x, y, voters & as_pale, free & as_pale & as_thin, width, tolerance)
