@@ -22,6 +22,7 @@ class Enumeration:
         listed = self.members.any(0)
         self.members[-1] = ~listed
         self.odds = np.array([*(s.odds for s in task.structures), (~listed).any()], float)
+        named = max(named, 10 / (~listed).sum()) if (~listed).any() else named  # as the manual says
         self.weights = np.where(listed, named, 1 / max((~listed).sum(), 1))
         self.joint = None
 
