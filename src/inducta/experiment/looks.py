@@ -19,7 +19,8 @@ Looks = dict[str, Set]
 
 def set_name(task: Task, blocks: Sequence[Block], block: int, practising: bool) -> str:
     """The name of the pictures for a block, from 1. A test keeps those of the block before."""
-    while block > 1 and (task.recurring or not blocks[block - 1].feedback):
+    block = 1 if task.recurring else block
+    while block > 1 and not blocks[block - 1].feedback:
         block -= 1
     return f"practice {block}" if practising else f"block {block}"
 
@@ -54,18 +55,12 @@ def deal(task: Task, pictures: Sequence[Picture], group: str, seed: int) -> Look
         return {}
     dealer, looks = _Dealer(task, pictures, seed), Looks()
     for practising, blocks in ((False, task.groups[group]), (True, task.practice)):
-        for number in range(1, len(blocks) + 1):
+        set_sizes: dict[str, int] = {}
+        for number, block in enumerate(blocks, 1):
             name = set_name(task, blocks, number, practising)
-            if name not in looks:
-                shown = max(b.set_size or len(task.stimuli) for b in _sharing(task, blocks, number))
-                looks[name] = dealer.next_set(roles, shown, practising)
+            set_sizes[name] = max(set_sizes.get(name, 0), block.set_size or len(task.stimuli))
+        looks |= {name: dealer.next_set(roles, size, practising) for name, size in set_sizes.items()}
     return looks
-
-
-def _sharing(task: Task, blocks: Sequence[Block], first: int) -> list[Block]:
-    """The blocks that have the same pictures as this one."""
-    names = [set_name(task, blocks, number, False) for number in range(1, len(blocks) + 1)]
-    return [block for block, name in zip(blocks, names, strict=True) if name == names[first - 1]]
 
 
 def all_pictures(looks: Looks) -> list[str]:
