@@ -125,18 +125,18 @@ def calibration():
 
 def errors():
     """The drug raises alpha, and the three other effects are null. People are those that `power` assumes."""
-    people, effect, reliability, found = 40, 0.5, 0.7, []
+    effect, reliability, found = 0.3, 0.7, []
     everyone = probit(SPACE.unit(spread_values(Q_LEARNING, 10_000, 0, 0.5)))
     for seed in range(STUDIES):
         random = np.random.default_rng(seed)
-        parts = random.normal(0, everyone.std(axis=0), (3, people, 2))
+        parts = random.normal(0, everyone.std(axis=0), (3, PEOPLE, 2))
         probits = everyone.mean(axis=0) + reliability**0.5 * parts[0] + (1 - reliability) ** 0.5 * parts[1:]
         probits[..., 0] += effect * np.array([[-0.5], [0.5]])
-        trials = two_sessions(probits, random.uniform(18, 60, people), seed)
+        trials = two_sessions(probits, random.uniform(18, 60, PEOPLE), seed)
         found.append(quick_fit(trials, "~ age + drug", seed).effects)
     table = pd.concat(found).assign(excludes_zero=lambda rows: rows["lower"] * rows["upper"] > 0)
     print(table.groupby(["parameter", "term"])["excludes_zero"].mean())
-    options = {"task": "bandit", "effect": {"alpha": effect}, "term": "condition", "participants": people}
+    options = {"task": "bandit", "effect": {"alpha": effect}, "term": "condition", "participants": PEOPLE}
     print(inducta.power(Q_LEARNING, **options, jobs=1).table)
 
 

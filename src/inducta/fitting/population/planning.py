@@ -2,7 +2,8 @@
 
 A hierarchical fit of each of many thousand experiments would take days. So every simulated person is fitted
 once, under the population's own distribution and blind to the term, and an experiment is a t test of those
-posterior means. That is the score test of the same effect, which has about the same power.
+posterior means. That is the score test of the same effect. In a small study it is less cautious than the
+hierarchical interval, whose priors still count there.
 """
 
 from __future__ import annotations
