@@ -193,7 +193,7 @@ def test_practice_questions_and_bonus(tmp_path, cli):
     assert (tmp_path / "bonus.csv").read_text() == "capped,1.00\nslow,0.50\n"
     assert "'=1,2' cannot stand" in done.out
     done = cli("experiment", "export", "--data", tmp_path, "--out", tmp_path / "trials.csv")
-    assert "3 complete, 1 running (1 of these without a trial)" in done.out
+    assert "3 complete, 1 running (1 of all these without a trial)" in done.out
 
 
 def test_a_completion_link_is_only_for_the_study_that_was_done(tmp_path):

@@ -159,16 +159,18 @@ def test_the_network_learns_the_right_response_after_an_error():
 
 
 def test_ctrl_c_stops_compiled_work():
-    """Each of these people would take minutes."""
-    squares = np.arange(30_000) % 20 + 1
+    """These people would take about a minute."""
+    squares = np.arange(3_000) % 20 + 1
     trials = pd.DataFrame({"stimulus": squares, "response": squares, "correct": 0})
     trials = pd.concat([trials.assign(participant=person) for person in "ab"], ignore_index=True)
     scorer = get_learner("forgetful-bayes").bind(trials, Task(grid=(4, 5)))
     inducta.predict("forgetful-bayes", trials[:1], task=Task(grid=(4, 5)))
     before, timer = threading.enumerate(), threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores Ctrl-C.
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         scorer.trace(np.tile(scorer.learner.defaults, (2, 1)))
+    signal.signal(signal.SIGINT, handler)
     assert set(threading.enumerate()) <= {*before, timer}
 
 

@@ -28,7 +28,7 @@ def runs_in_words(store: sqlite3.Connection) -> str:
         f"{count:,} {status}" for status, count in Counter(run[0] for run in runs).most_common()
     )
     idle = sum(not run[1] for run in runs)
-    return f"{counts} ({idle:,} of these without a trial)" if idle else counts or "none"
+    return f"{counts} ({idle:,} of all these without a trial)" if idle else counts or "none"
 
 
 def summary(store: sqlite3.Connection, place: str, task: Task, options: Mapping[str, Any]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
+from math import floor, inf
 from typing import Any
 
 from inducta.errors import InputError, unknown
@@ -45,7 +45,9 @@ class Bonus:
             raise InputError("A bonus needs a per_point above 0, and its maximum must be above 0 too.")
 
     def for_points(self, points: float) -> float:
-        return round(min(max(self.base + self.per_point * points, 0), self.maximum or inf), 2)
+        """The amount, with half a cent rounded up."""
+        amount = min(max(self.base + self.per_point * points, 0), self.maximum or inf)
+        return floor(round(100 * amount, 6) + 0.5) / 100
 
 
 def tidy_pictures(pictures: Mapping[str, Any], labels: Mapping[str, Sequence[str]]) -> dict[str, Pictures]:

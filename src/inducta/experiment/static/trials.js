@@ -78,7 +78,8 @@ async function follow(connection, state, interrupted) {
     if (state.counted) {
       show("trials");
       const practiceEnded = last.practice && !state.practice; // and took its points with it
-      if ("total" in last && !practiceEnded) showTotal(state);
+      const gained = state.points ?? Number(state.correct ?? 0);
+      if ("total" in last) showTotal(practiceEnded ? { total: last.total + gained } : state);
       await giveFeedback(state, press.visible_cue);
     }
   }

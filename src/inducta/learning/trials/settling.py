@@ -82,7 +82,7 @@ def _settle_second_stage(trials: pd.DataFrame, request: Request) -> None:
     lacking = trials["response_2"].isna()
     for role in {"rt_2", "outcome"} & set(trials):
         trials[role] = trials[role].mask(lacking)
-    if count := lacking.sum():
+    if count := (lacking & ~trials["response"].fillna("").str.lower().isin(SILENCE)).sum():
         request.findings.left_out(
             "misses", f"{count:,} trials have no second response, and so no outcome.", count
         )
