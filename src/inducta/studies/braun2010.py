@@ -18,7 +18,6 @@ from inducta.learning.simulation import simulate
 from inducta.learning.task import Block, braun2010
 from inducta.report import COLOURS, Report, Section, new_figure
 from inducta.studies.braun2010_claims import BORNE_OUT, LEAST_SAVING, behaviour_claims, model_claims
-from inducta.studies.compiling import compiling_ahead
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,12 +45,7 @@ _DECAY_STEPS = (0, 0.25, 0.5, 1, 1.5, 2)  # Multiples of the forgetful learner's
 
 
 def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
-    calls = [f"inducta.simulate({model!r}, 1)" for model in (*REFERENCE, FORGETFUL)]
-    with compiling_ahead([*calls, f"inducta.predict({IDEAL!r}, inducta.simulate({FORGETFUL!r}, 1))"], jobs):
-        return _sections(runs or RUNS, seed, jobs)
-
-
-def _sections(runs: int, seed: int, jobs: int | None) -> list[Section]:
+    runs = runs or RUNS
     seeds = iter(np.random.SeedSequence(seed).generate_state(64).tolist())
     lengths = {
         model: {name: trials_to_learn(model, name, runs, next(seeds), jobs) for name in CONDITIONS}

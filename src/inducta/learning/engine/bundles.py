@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, lower_setattr_generic, models, register_model
 
 from inducta.learning.engine import lanes
 
@@ -31,6 +31,28 @@ class Bundle:
         return _opener(self.kind, tuple((a.dtype, a.ndim, a.flags.writeable) for a in self.arrays))
 
 
+class _Arrays(types.NamedTuple):
+    """Numba's type for an opened bundle: a named tuple whose arrays can be assigned to."""
+
+
+register_model(_Arrays)(models.TupleModel)
+
+
+@lower_setattr_generic(_Arrays)
+def _assign(context: Any, builder: Any, signature: Any, arguments: Any, field: str) -> None:
+    """Let a learner write `memory.values *= x` or `memory.values = ...`, which copies into that array."""
+    holder, array = signature.args
+
+    def copy(target: np.ndarray, source: np.ndarray) -> None:
+        if target.shape != source.shape:
+            raise IndexError
+        for index in np.ndindex(target.shape):
+            target[index] = source[index]
+
+    target = builder.extract_value(arguments[0], holder.fields.index(field))
+    context.compile_internal(builder, copy, types.none(array, array), (target, arguments[1]))
+
+
 @cache
 def _opener(kind: type, forms: tuple[tuple[np.dtype, int, bool], ...]) -> Any:
     members = [
@@ -39,7 +61,7 @@ def _opener(kind: type, forms: tuple[tuple[np.dtype, int, bool], ...]) -> Any:
         )
         for dtype, ndim, writeable in forms
     ]
-    result = types.BaseTuple.from_types(members, kind)
+    result = _Arrays(members, kind)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         table = context.make_array(signature.args[0])(context, builder, arguments[0]).data

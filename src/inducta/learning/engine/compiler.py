@@ -23,7 +23,6 @@ import numpy as np
 
 from inducta.errors import InputError
 from inducta.learning.engine import branches
-from inducta.learning.engine.linking import CalleePipeline
 
 _LIBRARIES = ("numpy", "scipy", "numba", *sys.stdlib_module_names)
 _DRIVERS = ("inducta.learning.engine.drivers", "inducta.learning.engine.steps")
@@ -129,11 +128,7 @@ def _options(function: FunctionType, outermost: bool) -> dict[str, Any]:
     options = {"boundscheck": not ours, "_nrt": not ours, "no_cfunc_wrapper": True}
     if outermost:
         return options | {"cache": True, "nogil": True}
-    return options | {
-        "forceinline": getattr(function, "inlined", True),
-        "no_cpython_wrapper": True,
-        "pipeline_class": CalleePipeline,
-    }
+    return options | {"forceinline": getattr(function, "inlined", True), "no_cpython_wrapper": True}
 
 
 def _is_library(module: str | None) -> bool:

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections import namedtuple
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import lower_setattr_generic
 
 from inducta.learning.engine import lanes
 from inducta.learning.engine.bundles import Bundle
@@ -24,23 +21,6 @@ _SHARED_PLACES = ("stick", "lapse", "initial")  # in the order of `views.STICK` 
 def record(kind: str, fields: tuple[str, ...]) -> type:
     """A named tuple whose name tells it apart from any other, as Numba's cache needs."""
     return namedtuple("_".join((kind, *fields)), fields)
-
-
-@lower_setattr_generic(types.BaseNamedTuple)
-def _assign(context: Any, builder: Any, signature: Any, arguments: Any, field: str) -> None:
-    """Let a learner write `memory.values *= x` or `memory.values = ...`, which copies into that array."""
-    holder, array = signature.args
-    if not holder.instance_class.__name__.startswith(("Memory_", "World_")):
-        raise NotImplementedError(f"{field} cannot be assigned to")
-
-    def copy(target: np.ndarray, source: np.ndarray) -> None:
-        if target.shape != source.shape:
-            raise IndexError
-        for index in np.ndindex(target.shape):
-            target[index] = source[index]
-
-    target = builder.extract_value(arguments[0], holder.fields.index(field))
-    context.compile_internal(builder, copy, types.none(array, array), (target, arguments[1]))
 
 
 def own_parameters(learner: Learner) -> tuple[str, ...]:
