@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from inducta.cli import main
+from inducta.parallel import collect_rarely, workers
 
 settings.register_profile(
     "seeded",
@@ -18,6 +19,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def pytest_configure():
+    collect_rarely()
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, because the tests of pages spend most of their time waiting."""
+    return workers(None) + 1
 
 
 @pytest.fixture(scope="session")
