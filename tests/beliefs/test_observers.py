@@ -129,9 +129,9 @@ def test_judgements_as_people_record_them(tmp_path, text):
         ("k,n,response\n5,10,1\n9,10,7", "row 3: response 7 is above 1"),
         ("k,n,response\n5,10,0.2\n6,10,0.4\n9,10,70", "row 4: response 70 is above 1"),
         ("k,n,rate,response\n5,10,1,0.5", "row 2: rate 1 must be above 0 and below 1"),
-        ("k,response\n5,0.5", "--column n=NAME"),
-        ("n_red,n_blue,response\n1,2,0.5", "--column rate=2/3"),
-        ("session,id,k,n,response\na,1,5,10,0.5", "participant=session.id"),
+        ("k,response\n5,0.5", "'n': 'NAME'"),
+        ("n_red,n_blue,response\n1,2,0.5", "'rate': '2/3'"),
+        ("session,id,k,n,response\na,1,5,10,0.5", "'session.id'"),
         ("k,n,response\n5,10,", "No row has a response"),
     ],
 )

@@ -70,7 +70,7 @@ def test_usual_names_of_participants(column):
 def test_people_under_an_unknown_name_are_not_merged():
     table = people("kid", a=ANN, b=BOB)
     for rows in (table, table.sort_values("k")):
-        with pytest.raises(InputError, match="--column participant=kid"):
+        with pytest.raises(InputError, match="'participant': 'kid'"):
             read_judgements(rows)
     assert len(responses(read_judgements(table, {"participant": "file"}))) == 1
     assert len(responses(read_judgements(people("story", a=ANN, b=BOB)))) == 1

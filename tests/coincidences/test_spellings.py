@@ -56,7 +56,7 @@ def test_the_column_settles_the_order(cells, expected):
 
 @pytest.mark.parametrize("cells", [["03/04"], ["03.04.1990", "1990-12-25"], ["24-03-12"], ["03041990"]])
 def test_ambiguity_names_the_option(cells):
-    with pytest.raises(InputError, match=r"row 1: .* cannot be told apart.*--order"):
+    with pytest.raises(InputError, match=r"row 1: .* cannot be told apart.*order="):
         read(*cells)
 
 

@@ -88,7 +88,7 @@ def test_three_categories():
     table = simulated(MODELS["magnet"].fix(categories=3), 10, **means, category_variance=2000)
     row, _ = fitted(table, "magnet(categories=3)")
     assert row[list(means)].tolist() == pytest.approx(list(means.values()), abs=15)
-    with pytest.raises(InputError, match="--set categories=N"):
+    with pytest.raises(InputError, match="'categories': 3"):
         fitted(table)
 
 
@@ -113,7 +113,7 @@ def test_counts_stand_for_trials():
 
 def test_a_code_for_no_response_is_not_a_category():
     table = pd.DataFrame({"stimulus": [0, 1, 2], "response": ["b", "timeout", "p"]})
-    with pytest.raises(InputError, match="--missing"):
+    with pytest.raises(InputError, match="missing="):
         read_responses(table)
     assert read_responses(table, missing=["Timeout"])["response"].fillna("").tolist() == ["1", "", "2"]
 

@@ -77,7 +77,7 @@ def test_counts(cases, name, options, counts):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("same-id-two-groups.csv.gz", {}, r"another group.*participant=group\+"),
+        ("same-id-two-groups.csv.gz", {}, r"another group.*'participant': 'group\+"),
         ("cf3-pasted-twice.csv.gz", {}, "hold the same trials of participant 1"),
         ("wide-brackets.csv", {}, "one row for each trial"),
         ("no-header.txt", {}, "no header"),

@@ -66,7 +66,7 @@ def test_withholding_is_a_response(write, lines):
 
 def test_a_rare_right_score_without_a_response_is_asked_about(write):
     path = write(f"{LEARNING} / {times('a,None,0', 9)} / b,None,1")
-    with pytest.raises(InputError, match="--missing='None'"):
+    with pytest.raises(InputError, match="missing='None'"):
         read_trials(path)
     assert read_trials(path, missing="None")["response"].isna().sum() == 10
 
@@ -103,7 +103,7 @@ def test_outcomes_as_they_are_written(write, written, read):
 
 def test_an_outcome_that_may_be_a_code(write):
     path = write(f"{BANDIT} / 1,-999")
-    with pytest.raises(InputError, match="--missing=-999"):
+    with pytest.raises(InputError, match="missing=-999"):
         read_trials(path)
     assert cells(read_trials(path, missing=-999), "outcome")[-1] is None
     assert record_of(read_trials(path, outcome_range=(-999, 1))).outcome_range == (-999, 1)
@@ -115,7 +115,7 @@ def test_an_outcome_that_may_be_a_code(write):
 def test_a_column_that_says_whether_feedback_was_given(write):
     phases = [times(f"a,f,1,{shown} / a,j,0,{shown}", 10) for shown in (1, 0)]
     path = write(" / ".join(["stimulus,response,correct,feedback", *phases]))
-    with pytest.raises(InputError, match="outcome=none"):
+    with pytest.raises(InputError, match="'outcome': 'none'"):
         read_trials(path)
     assert "outcome" not in read_trials(path, columns={"outcome": "none"})
     assert "outcome" not in read_trials(path, where={"feedback": 1})
@@ -180,7 +180,7 @@ def test_a_trial_without_its_second_response_keeps_its_first(write):
 def test_an_unused_stimulus_is_not_ignored(write, names, feedback):
     lines = times("sun,1,1,1 / moon,2,1,0 / sun,2,2,0 / moon,1,2,1", 3)
     path = write(f"{names},choice,{feedback} / {lines}")
-    with pytest.raises(InputError, match=rf"change within blocks: {names.split(',')[0]}.*stimulus=none"):
+    with pytest.raises(InputError, match=rf"change within blocks: {names.split(',')[0]}.*'stimulus': 'none'"):
         read_trials(path)
     assert "stimulus" not in read_trials(path, columns={"stimulus": "none"})
 
@@ -207,14 +207,14 @@ def test_columns_that_together_tell_the_right_response_are_the_stimulus(write):
 )
 def test_a_frequent_zero_without_times_is_asked_about(write, lines, zero):
     path = write(f"{lines} / {times(zero, 8)}")
-    with pytest.raises(InputError, match="--missing=0"):
+    with pytest.raises(InputError, match="missing=0"):
         read_trials(path)
     assert read_trials(path, missing=0)["response"].isna().sum() == 8
 
 
 def test_rewards_under_another_name_are_asked_about(write):
     path = write("stimulus,response,correct,points / " + times("a,f,1,1 / a,j,0,0 / a,f,1,1 / a,f,1,0", 3))
-    with pytest.raises(InputError, match="--column outcome=points"):
+    with pytest.raises(InputError, match="'outcome': 'points'"):
         read_trials(path)
     trials = read_trials(path, columns={"outcome": "none"})
     assert "outcome" not in as_trials(trials, where={"stimulus": "a"})

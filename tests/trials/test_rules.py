@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import inducta
@@ -135,6 +135,8 @@ def test_3_a_person_s_trials_do_not_depend_on_anyone_else_s(habit, seed, miss, f
 def test_4_nothing_is_dropped_or_invented_uncounted(seed, endings, silence):
     made = study(seed).replace({"response": {"l": silence}})
     made["phase"] = np.where(made["trial"] <= 2, "practice", "main")
+    silent = made[(made["response"] == silence) & (made["phase"] == "main")]
+    assume(silent.groupby("participant")["correct"].mean().min() > 0.2)  # Rarer, and it is rightly queried.
     made["reward"] = (made["correct"] * 10).where(made["block"] == 1)
     with tempfile.TemporaryDirectory() as folder:
         for (person, own), ending in zip(made.groupby("participant"), endings, strict=True):
@@ -175,7 +177,7 @@ def test_6_two_readings_stop_and_the_named_option_settles_them(seed, numbers):
     made = study(seed, blocks=3)
     made["block"] = np.array(numbers)[made["block"] - 1]
     if numbers != [1, 2, 3]:
-        with pytest.raises(InputError, match=r"comes after block .* --order columns.* --order file"):
+        with pytest.raises(InputError, match=r"comes after block .* order='columns'.* order='file'"):
             read_trials(made)
     else:
         assert rows(read_trials(made)) == rows(made)

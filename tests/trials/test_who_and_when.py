@@ -84,7 +84,7 @@ def test_runs_of_osweb_without_ids(write):
 
 def test_joined_files_without_ids(write):
     path = write(f"trial,{HEAD} / {series('')} / trial,{HEAD} / {series('')}")
-    with pytest.raises(InputError, match="participant=restarts"):
+    with pytest.raises(InputError, match="'participant': 'restarts'"):
         read_trials(path)
     assert read_trials(path, columns={"participant": "restarts"})["participant"].nunique() == 2
 
@@ -110,7 +110,7 @@ def test_bids_tasks_are_kept_apart_and_sidecars_are_no_trials(write, tmp_path):
         write(
             json.dumps({name: {"Description": "x"} for name in HEAD.split(",")}), f"task-{task}_events.json"
         )
-    with pytest.raises(InputError, match="--where task=a"):
+    with pytest.raises(InputError, match="'task': 'a'"):
         read_trials(tmp_path)
     assert column(read_trials(tmp_path, where={"task": "b"}), "stimulus") == ["b"]
     assert column(read_trials(tmp_path, columns={"block": "task"}), "block") == ["a", "b"]
@@ -305,12 +305,12 @@ def test_pre_comes_before_post(write, tmp_path, pattern):
 
 def test_a_block_column_that_counts_trials(write):
     path = write(f"Block,{HEAD} / {series('', 12)}")
-    with pytest.raises(InputError, match="--column trial=Block"):
+    with pytest.raises(InputError, match="'trial': 'Block'"):
         read_trials(path)
     assert set(read_trials(path, columns={"trial": "Block"})["block"]) == {1}
 
 
 def test_people_in_the_keys_of_a_concat():
     own = pd.DataFrame({"stimulus": list("ababab"), "response": "f", "correct": 1})
-    with pytest.raises(InputError, match="participant=outer_index"):
+    with pytest.raises(InputError, match="'participant': 'outer_index'"):
         read_trials(pd.concat({"ann": own, "bob": own}))

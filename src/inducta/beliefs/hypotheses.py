@@ -11,6 +11,7 @@ import pandas as pd
 
 from inducta.beliefs.rule import Beliefs, from_log, without_float_error
 from inducta.errors import InputError, unknown
+from inducta.options import column_option
 from inducta.tables import Table, fold
 from inducta.tables.roles import Columns, Source, labels, read_roles, refuse, require
 
@@ -105,7 +106,7 @@ def _likelihood_columns(table: Table) -> list[str]:
     later = [name for name in table.frame if re.fullmatch(r"(log)?likelihood\d+", fold(name))]
     first = [name for name in _LIKELIHOODS if name in table.frame][:1]
     if not first + later:
-        hint = "Use --column likelihood=NAME, or say what was observed if the columns are outcomes."
+        hint = f"Use {column_option('likelihood')}, or say what was observed if the columns are outcomes."
         raise table.error(None, f"No column is 'likelihood'. {hint}")
     return first + later
 

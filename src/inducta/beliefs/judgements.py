@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import listing
+from inducta.options import column_option, option
 from inducta.tables import Table, fold
 from inducta.tables.roles import refuse, require
 
@@ -26,7 +27,10 @@ def parse_judgements(table: Table, notes: list[str]) -> pd.DataFrame:
     k, n = _counts(table, notes)
     rate = _probabilities(table, "rate", np.nan)
     if np.isnan(rate).all() and table.find("n_red") and table.find("n_blue"):
-        hint = "Give the share of red balls in the urn that people judged, as in --column rate=2/3."
+        hint = (
+            "Give the share of red balls in the urn that people judged, as in "
+            f"{column_option('rate', '2/3')}."
+        )
         raise table.error(None, f"These are draws from urns. {hint}")
     chance = _probabilities(table, "chance", np.nan)
     if (unstated := np.isnan(chance)).any():
@@ -72,7 +76,10 @@ def _responses(table: Table, notes: list[str]) -> np.ndarray:
     require(table, "response")
     values = table.numbers("response", allow_missing=True)
     refuse(
-        table, (values < 0) | (values > 100), "response", "is not a probability. For a code, use --missing."
+        table,
+        (values < 0) | (values > 100),
+        "response",
+        f"is not a probability. For a code, use {option('missing')}.",
     )
     signed = table.frame["response"].str.endswith("%").to_numpy()
     refuse(table, signed & (values > 1), "response", "is not a probability.")

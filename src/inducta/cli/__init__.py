@@ -12,8 +12,10 @@ from typing import Any
 import typer
 
 from inducta import __version__, progress
+from inducta.cli.flags import as_flag
 from inducta.cli.results import guarded
 from inducta.errors import InputError
+from inducta.options import spelled
 from inducta.parallel import collect_rarely
 
 _MODULES = (
@@ -92,7 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a character that is to be printed.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _somewhere_to_compile(), progress.shown():
+        with _somewhere_to_compile(), progress.shown(), spelled(as_flag):
             build()(arguments, prog_name="inducta")
     except InputError as error:
         sys.exit(f"Error: {error}")

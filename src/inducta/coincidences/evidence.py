@@ -72,7 +72,7 @@ class Coincidence(ABC):
         """The data with that regularity."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The result in plain values, as `--json` prints it."""
+        """The result in the types of JSON."""
         names = "log_bayes_factor", "prior_odds", "log_posterior_odds", "posterior", "verdict", "regularity"
         return {name: getattr(self, name) for name in (*names, "n", "notes")}
 

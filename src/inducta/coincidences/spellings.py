@@ -14,6 +14,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from inducta.errors import unknown
+from inducta.options import option
 from inducta.tables import Table
 
 ORDERS = ("dmy", "mdy", "ymd")
@@ -192,7 +193,7 @@ def _order(table: Table, readings: dict[str, dict[str, Date]], rows: dict[str, i
         raise table.error(
             None,
             f"No one order fits every date: {a!r} in row {rows[a]} cannot have the day first, and {b!r} in "
-            f"row {rows[b]} cannot have the month first. Write them all one way, or give --order.",
+            f"row {rows[b]} cannot have the month first. Write them all one way, or give {option('order')}.",
         )
     # A two-digit year is put first with hyphens, but hardly ever with slashes or points.
     if len(possible) > 1 and not any(
@@ -202,7 +203,9 @@ def _order(table: Table, readings: dict[str, dict[str, Date]], rows: dict[str, i
     for text, meanings in readings.items():
         rivals = {str(meanings[order]): order for order in reversed(possible)}
         if len(rivals) > 1:
-            choices = " or ".join(f"{date} (--order {order})" for date, order in reversed(rivals.items()))
+            choices = " or ".join(
+                f"{date} ({option('order', order)})" for date, order in reversed(rivals.items())
+            )
             raise table.error(
                 rows[text],
                 f"{text!r} is ambiguous: day and month cannot be told apart. It could be {choices}.",

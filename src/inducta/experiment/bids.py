@@ -14,6 +14,7 @@ from inducta.experiment.rules import deadline_of
 from inducta.experiment.store import reading, stored_task
 from inducta.files import PathLike, check_folder, command, replacing, replacing_in
 from inducta.learning.trials.keeping import DEFINITION
+from inducta.options import option
 from inducta.record import KEY_COLUMN
 from inducta.tables import write_table
 
@@ -90,7 +91,10 @@ def export_bids(
     out, key = Path(out), Path(id_key or default_key(out))
     _check_apart(Path(data), out, key)
     if keep_ids and id_key:
-        raise InputError("With the IDs kept there is no key. Give --keep-ids or --id-key, not both.")
+        raise InputError(
+            f"With the IDs kept there is no key. Give {option('keep_ids', True)} or {option('id_key')}, not "
+            "both."
+        )
     with reading(data) as store:
         task, trials, study = stored_task(store), trial_table(store), study_mark(store)
         runs = pd.read_sql(_RUNS, store)
@@ -113,7 +117,7 @@ def export_bids(
     named_study = f"{'ids' if keep_ids else 'numbers'} {study}"
     check_folder(out, "BIDS export", [*tables, *sidecars], study=named_study)
     if not keep_ids:
-        with command(f"{KIND} --id-key"), replacing(key, study=study) as scratch:
+        with command(f"{KIND} of the key to IDs"), replacing(key, study=study) as scratch:
             write_table(runs[_KEY], scratch)
             scratch.chmod(0o600)
     with replacing_in(out, "BIDS export", study=named_study) as folder:

@@ -33,7 +33,7 @@ def export_bonuses(data: PathLike, out: PathLike | None = None, *, study: str | 
     people["bonus"] = [bonus.for_points(points) for points in people["points"]]
     if out is not None:
         check_name(out)
-        with command(f"{KIND} --bonus"), replacing(out, study=mark) as scratch:
+        with command(f"{KIND} of bonuses"), replacing(out, study=mark) as scratch:
             paid = people[is_payable(people)]
             lines = map("{},{:.2f}\n".format, paid["participant"], paid["bonus"])
             scratch.write_text("".join(lines), encoding="utf-8")

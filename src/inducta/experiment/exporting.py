@@ -72,7 +72,7 @@ def export(data: PathLike, out: PathLike | None = None, *, practice: bool = Fals
         trials, study = trial_table(store, practice=practice), study_mark(store)
     if out is not None:
         check_name(out)
-        with command(f"{KIND} --practice" if practice else KIND), replacing(out, study=study) as scratch:
+        with command(f"{KIND} of practice" if practice else KIND), replacing(out, study=study) as scratch:
             write_table(trials, scratch)
     return trials
 

@@ -16,6 +16,7 @@ from inducta.experiment.schema import FORMAT, TABLES, migrate
 from inducta.files import PathLike
 from inducta.learning.environments import Environment
 from inducta.learning.task import Task, braun2010
+from inducta.options import option
 
 FILE_NAME = "experiment.sqlite"
 # What is recorded of an environment of the user's own. Its code is not, so opening a store never runs any.
@@ -104,8 +105,8 @@ def record_task(store: sqlite3.Connection, task: Task | None, max_trials: int | 
     stored, old_pictures = stored_task(store), stored_pictures(store)
     if task is None and stored.environment.settings is None:
         raise InputError(
-            f"This study runs your own environment, {stored.environment.name!r}, whose code is not kept "
-            "in the data folder. Give its task again (--task, or task= in Python)."
+            f"This study runs your own environment, {stored.environment.name!r}, whose code is not kept in "
+            f"the data folder. Give its task again with {option('task')}."
         )
     pictures, contents = find_pictures(task) if task else (old_pictures, {})
     task = task or stored
@@ -121,8 +122,9 @@ def record_task(store: sqlite3.Connection, task: Task | None, max_trials: int | 
         changed.append("the picture files")
     if changed and store.execute("SELECT 1 FROM runs").fetchone():
         raise InputError(
-            f"The data folder holds runs of a different task (it differs in: {', '.join(changed)}). "
-            "Use a new folder, or leave out --task and --max-trials to go on with the recorded task."
+            f"The data folder holds runs of a different task (it differs in: {', '.join(changed)}). Use a "
+            f"new folder, or leave out {option('task')} and {option('max_trials')} to go on with the "
+            "recorded task."
         )
     keep_copies(contents, Path(store.execute("PRAGMA database_list").fetchone()["file"]).parent)
     with store:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError, listing
+from inducta.options import column_option
 from inducta.tables import Table, fold
 from inducta.tables.roles import refuse, require, respelled
 
@@ -34,7 +35,10 @@ def participants(table: Table, stand_in: str, asked: Sequence[str], notes: list[
         return respelled(table.frame["participant"], notes)
     if table.find("id"):
         if table.find("session"):
-            choices = "--column participant=id, or participant=session+id if each session has other people"
+            choices = (
+                f"{column_option('participant', 'id')}, or {column_option('participant', 'session+id')} if "
+                "each session has other people"
+            )
             raise table.error(None, f"An id may or may not be one person across sessions. Use {choices}.")
         if table.text("id").is_unique:  # it numbers the rows
             require(table, "participant")
@@ -44,15 +48,16 @@ def participants(table: Table, stand_in: str, asked: Sequence[str], notes: list[
     if repeats := [item.row for item in table.left_out if item.kind == "header"]:
         raise table.error(
             repeats[0],
-            "The header comes again, as in joined files, and no column is 'participant'. Give the files one "
-            "by one, or use --column participant=file if they are one person's.",
+            "The header comes again, as in joined files, and no column is 'participant'. Give the files "
+            f"one by one, or use {column_option('participant', 'file')} if they are one person's.",
         )
     for name in table.frame.columns.difference([*asked, "response"], sort=False):
         if not _WITHIN_A_PERSON.search(fold(name)) and _divides(table.frame, name, asked):
             raise table.error(
                 None,
-                f"No column is 'participant', but {name!r} divides the rows as people would. Use --column "
-                f"participant={name}, or participant=file if the table is one person's.",
+                f"No column is 'participant', but {name!r} divides the rows as people would. Use "
+                f"{column_option('participant', name)}, or {column_option('participant', 'file')} if the "
+                "table is one person's.",
             )
     notes.append("No column names the participant, so each table is taken to be one person's.")
     return pd.Series(stand_in, table.frame.index, dtype="str")
@@ -83,8 +88,9 @@ def check_ids(frames: Sequence[pd.DataFrame], labels: Sequence[str]) -> None:
         members = pd.concat(groups).query("group != ''").drop_duplicates()
         if len(twice := members["participant"][members["participant"].duplicated()]):
             raise InputError(
-                f"{listing(labels, 3)}: Participant {twice.iloc[0]} is in two groups. Use --column "
-                "participant=group+NAME if these are two people, or participant=NAME if they are one."
+                f"{listing(labels, 3)}: Participant {twice.iloc[0]} is in two groups. Use "
+                f"{column_option('participant', 'group+NAME')} if these are two people, or "
+                f"{column_option('participant')} if they are one."
             )
     people = [set(frame["participant"].unique()) for frame in frames] if len(frames) > 1 else []
     homes: dict[str, int] = {}
@@ -94,8 +100,8 @@ def check_ids(frames: Sequence[pd.DataFrame], labels: Sequence[str]) -> None:
             if 2 * len(shared) < min(len(own), len(people[other])):
                 raise InputError(
                     f"{labels[other]} and {labels[place]} hold mostly different people, but both have "
-                    f"{min(shared)}. Use --column participant=file+NAME if these are two people, or "
-                    "participant=NAME if they are one."
+                    f"{min(shared)}. Use {column_option('participant', 'file+NAME')} if these are two "
+                    f"people, or {column_option('participant')} if they are one."
                 )
 
 
@@ -134,5 +140,5 @@ def check_copies(frames: Sequence[pd.DataFrame], labels: Sequence[str], by_id: b
                 whose = f" of participant {name}" if by_id else ""
                 raise InputError(
                     f"{labels[other]} and {labels[place]} hold the same rows{whose}. Give only one of them, "
-                    "or use --column participant=file if they are two people's."
+                    f"or use {column_option('participant', 'file')} if they are two people's."
                 )

@@ -15,6 +15,7 @@ import pandas as pd
 from inducta.errors import InputError, listing
 from inducta.files import protect
 from inducta.fitting.rowpeople import PARTICIPANT, check_copies, check_ids, check_pasted, participants
+from inducta.options import option
 from inducta.record import Finding, Record
 from inducta.tables import MISSING, EmptyTableError, NotATableError, Table, fold, is_table, read_tables
 from inducta.tables.conditions import Where, check_occurred, conditions, listed
@@ -62,7 +63,9 @@ def read_rows(
     notes: list[str] = []
     tables, played = _tables(_parts(given, roles, encoding, left_out), roles, wanted, left_out, notes)
     if codes and not any("response" in table.frame for table in tables):
-        raise tables[0].error(None, "--missing names codes in a column of responses, and there is none.")
+        raise tables[0].error(
+            None, f"{option('missing')} names codes in a column of responses, and there is none."
+        )
     absent = labels(pd.Series([*MISSING, *codes]))
     tables = [_blanked(table, absent) for table in tables]
     frames = [_parsed(parser, table, notes) for table in tables]

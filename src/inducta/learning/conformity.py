@@ -8,6 +8,7 @@ import pandas as pd
 from inducta.learning.encoding import Encoded
 from inducta.learning.layout import Layout, row_error
 from inducta.learning.task import Task
+from inducta.options import option
 
 
 def check_against_tasks(layout: Layout, tasks: Sequence[Task], of_person: np.ndarray, data: Encoded) -> None:
@@ -23,7 +24,11 @@ def check_against_tasks(layout: Layout, tasks: Sequence[Task], of_person: np.nda
 
 
 def _advice(task: Task) -> str:
-    return "If these trials are not of Braun's task, give their own (--task)." if task.inferred else ""
+    return (
+        f"If these trials are not of Braun's task, give their own ({option('task')})."
+        if task.inferred
+        else ""
+    )
 
 
 def _check_named_mappings(layout: Layout, task: Task, trials: np.ndarray, rows: np.ndarray) -> None:

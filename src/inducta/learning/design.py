@@ -14,6 +14,7 @@ from inducta.learning.layout import Layout, in_order
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, load_task
 from inducta.learning.trials.keeping import attached_task, stored_record
+from inducta.options import option
 
 _TASKS_NOTED = 5
 
@@ -83,13 +84,16 @@ def _outcomes(
         (low, high, _), source = task.outcomes, "as in the task"
         if not task.outcomes.graded and len(strange := shown[(shown < low) | (shown > high)]):
             raise InputError(
-                f"The outcome {strange[0]:g} lies outside the task's, from {low:g} to {high:g}. Give "
-                "the task that these trials come from, or the range of their outcomes (--outcome-range)."
+                f"The outcome {strange[0]:g} lies outside the task's, from {low:g} to {high:g}. Give the "
+                "task that these trials come from, or the range of their outcomes "
+                f"({option('outcome_range')})."
             )
     elif np.isin(shown, (0, 1)).all():
         (low, high), source = (0, 1), ""
     elif len(shown) == 1:
-        raise InputError(f"Every outcome is {shown[0]:g}, so give their possible range (--outcome-range).")
+        raise InputError(
+            f"Every outcome is {shown[0]:g}, so give their possible range ({option('outcome_range')})."
+        )
     else:
         (low, high), source = (shown.min(), shown.max()), "the extremes of the whole data set"
     beyond = " Some lie beyond that range, and are scaled alike." * bool(

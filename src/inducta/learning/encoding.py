@@ -10,6 +10,7 @@ from inducta.errors import InputError, listing
 from inducta.learning.layout import Layout, row_error
 from inducta.learning.task import Task
 from inducta.learning.trial import BLANK, NONE, blank_trials
+from inducta.options import option
 
 # Columns of `Encoded.blocks`: its rows, its set size, and whether its stimuli are new.
 BEGIN, END, SIZE, NEW = range(4)
@@ -123,7 +124,9 @@ def _indices(
     indices = np.array(found)[pair]
     if (strange := (indices < 0) & (codes >= 0)).any():
         row = int(strange.argmax())
-        advice = " If it marks a missed trial, give it with --missing." if column == "response" else ""
+        advice = (
+            f" If it marks a missed trial, give it with {option('missing')}." if column == "response" else ""
+        )
         cause = (
             f"the {column} {labels[codes[row]]!r} is not one of the task's ({listing(known[of_row[row]])})."
         )

@@ -12,9 +12,9 @@ from inducta.learning.layout import Layout
 from inducta.learning.structures import RANDOM
 from inducta.learning.task import Block, Task, braun2010
 from inducta.learning.taskchecks import MAX_BLOCK_TRIALS
+from inducta.options import option
 
 ANOTHER_KEY = "(another key)"
-_ADVICE = "Give the task (--task) to say otherwise."
 
 
 class _Kind(NamedTuple):
@@ -67,8 +67,9 @@ def _people(layout: Layout, chosen: np.ndarray) -> str:
 
 
 def _task(kind: _Kind | None, whose: str, lengths: np.ndarray, set_sizes: np.ndarray) -> Task:
+    advice = f"Give the task ({option('task')}) to say otherwise."
     if kind is None:
-        note = f"Assumed the task braun2010{whose}, whose mappings these trials follow. {_ADVICE}"
+        note = f"Assumed the task braun2010{whose}, whose mappings these trials follow. {advice}"
         return replace(braun2010(), inferred=True, notes=(note,))
     size = len(kind.stimuli)
     assumed = [f"{len(kind.responses)} responses ({listing(kind.responses, 20)})"]
@@ -88,7 +89,7 @@ def _task(kind: _Kind | None, whose: str, lengths: np.ndarray, set_sizes: np.nda
         one_to_one=kind.one_to_one,
         recurring=kind.recurring,
         inferred=True,
-        notes=(f"Assumed from the data{whose}: {'; '.join(assumed)}. {_ADVICE}",),
+        notes=(f"Assumed from the data{whose}: {'; '.join(assumed)}. {advice}",),
     )
 
 

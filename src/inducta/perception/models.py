@@ -13,6 +13,7 @@ from inducta.errors import InputError
 from inducta.fitting.parameters import Parameter
 from inducta.fitting.rowreading import read_rows
 from inducta.fitting.rowwise import RowModel, RowScorer
+from inducta.options import option
 from inducta.perception.line import Line
 from inducta.perception.responses import PAIR_RESPONSES, ROLES, name_responses, parse_responses
 from inducta.tables import Table
@@ -132,7 +133,8 @@ class MagnetModel(RowModel):
             note = (
                 f"mean_1 is held at the lowest stimulus, {self.parameters[0].default:g}, and the other "
                 "estimates rest on that: the data cannot determine both means, the variances and the "
-                "threshold at once. Fix one of them at a value that you know, as in --set mean_1=45."
+                "threshold at once. Fix one of them at a value that you know, as in "
+                f"{option('fixed', {'mean_1': 45})}."
             )
             scorer.notes = [*scorer.notes, note]
         return scorer

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from inducta.errors import InputError, unknown
+from inducta.options import option
 from inducta.perception.magnet import MAX_CATEGORIES, Magnet
 from inducta.tables import Table, fold
 from inducta.tables.roles import Columns, Source, Where, read_roles, refuse, require, respelled
@@ -183,7 +184,7 @@ def read_productions(
     for name in wanted:
         if not table.find(name):
             cause = unknown("column", name, table.frame.columns)
-            raise table.error(None, f"{cause} Name each column of measurements with --dimension.")
+            raise table.error(None, f"{cause} Name each column of measurements with {option('dimensions')}.")
         values = table.numbers(name, allow_missing=True)
         if name in frequencies and (mels or (values > 50).mean() > 0.5):  # in hertz, not normalised
             refuse(table, values < 0, name, "is not a frequency in hertz. Leave a missing one blank.")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError, listing
+from inducta.options import column_option, option
 from inducta.tables import Table
 from inducta.tables.roles import labels, refuse, require
 
@@ -114,9 +115,12 @@ def _told(orders: Orders) -> str:
 
 
 def _wrong_kinds(person: str, found: list[str], count: int, what: str) -> InputError:
-    hint = "Name a code for no response with --missing, and proportions with --column proportion=NAME."
+    hint = (
+        f"Name a code for no response with {option('missing')}, and proportions with "
+        f"{column_option('proportion')}."
+    )
     if what != "pairs":
-        hint += " For more categories, use --set categories=N."
+        hint += f" For more categories, use {option('fixed', {'categories': 3})}."
     shown = listing([repr(response) for response in found], 8)
     return InputError(
         f"The responses to {what} must be of {count} kinds, but those of participant {person} are: "

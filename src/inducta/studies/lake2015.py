@@ -139,7 +139,7 @@ def _classifying(characters: Drawings, runs: int, seed: int, jobs: int | None) -
     section.table("bpl-errors", table, f"Per cent errors on {len(answers)} new examples, 20-way.")
     section.text(
         "The model's own examples are easier than people's, and may not tell the lesions apart. For that, "
-        "run `inducta characters benchmark --lesion NAME` on Omniglot."
+        "run the benchmark on Omniglot with each lesion."
     )
 
     def versus(claim: str, rival: str) -> tuple[str, str, bool]:

@@ -1,4 +1,4 @@
-"""`--where`: keeping the rows that have certain values."""
+"""Keeping the rows that have certain values."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
@@ -6,6 +6,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from inducta.errors import InputError, listing, unknown
+from inducta.options import option
 from inducta.tables.cells import Column, among, distinct, plain
 from inducta.tables.table import Table
 
@@ -44,7 +45,7 @@ def meeting(
         column = table.find(name)
         cells = table.columns[column] if column else roles.get(name.lower())
         if cells is None:
-            raise table.error(None, f"--where: {unknown('column', name, table.columns)}")
+            raise table.error(None, f"{option('where')}: {unknown('column', name, table.columns)}")
         keys = {_key(part) for value in values for part in (value, *value.split(","))}
         written = distinct(cells)
         if seen is not None:
@@ -65,8 +66,8 @@ def check_occurred(where: Mapping[str, Sequence[str]], seen: Mapping[str, set[st
                     near = get_close_matches(part.strip(), values, n=1)
                     hint = f" Did you mean {near[0]!r}?" if near else ""
                     raise InputError(
-                        f"--where: The value {part.strip()!r} never occurs in {name}.{hint} "
-                        f"Its values are: {listing(values) or 'none'}."
+                        f"{option('where')}: The value {part.strip()!r} never occurs in {name}.{hint} Its "
+                        f"values are: {listing(values) or 'none'}."
                     )
 
 

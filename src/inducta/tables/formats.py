@@ -8,6 +8,7 @@ from pathlib import Path
 
 from inducta.errors import InputError
 from inducta.files import PathLike
+from inducta.options import option
 from inducta.tables.binary import read_arrow, read_matlab, too_packed
 from inducta.tables.delimited import best_layout, read_delimited
 from inducta.tables.header import NUMBER
@@ -44,8 +45,8 @@ def read_parts(path: Path, expect: set[str], encoding: str | None, header: bool)
     del data
     if "\0" in text[:16]:
         raise NotATableError(
-            "This is not a text file or a spreadsheet. "
-            "If it is UTF-16 text, give --encoding utf-16-le (encoding= in Python)."
+            "This is not a text file or a spreadsheet. If it is UTF-16 text, give "
+            f"{option('encoding', 'utf-16-le')}."
         )
     if not text or text.isspace():
         return [], encoding

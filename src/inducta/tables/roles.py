@@ -1,4 +1,4 @@
-"""Tables whose columns play named roles, with `--column` and `--where` applied."""
+"""Tables whose columns play named roles, with the user's `columns` and `where` applied."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,6 +10,7 @@ import pandas as pd
 
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike
+from inducta.options import column_option
 from inducta.tables.conditions import Where, check_occurred, conditions, meeting
 from inducta.tables.header import fold
 from inducta.tables.numbers import parse
@@ -110,10 +111,10 @@ def require(table: Table, *roles: str) -> None:
     """Refuse a table from `read_roles` that lacks one of these roles."""
     for role in roles:
         if role not in table.frame and not table.has_header:
-            raise table.error(None, f"{table.positions()} Use --column {role}=POSITION.")
+            raise table.error(None, f"{table.positions()} Use {column_option(role, 'POSITION')}.")
         if role not in table.frame:
             present = ", ".join(table.frame.columns[:30])
-            raise table.error(None, f"No column is {role!r}; there are {present}. Use --column {role}=NAME.")
+            raise table.error(None, f"No column is {role!r}; there are {present}. Use {column_option(role)}.")
 
 
 def refuse(table: Table, faulty: np.ndarray | pd.Series, column: str, cause: str) -> None:

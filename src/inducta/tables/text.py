@@ -3,6 +3,7 @@
 import codecs
 
 from inducta.errors import InputError
+from inducta.options import option
 
 # Detectors that score by language misread a table with a few accents, so the library is told what to expect.
 _USUAL = ["utf-8", "cp1252", "cp932"]
@@ -23,7 +24,7 @@ def text_and_encoding(data: bytes, encoding: str | None = None) -> tuple[str, st
     if encoding and len(read.tried_encodings) > 1:
         raise InputError(f"The text is not in the encoding {encoding!r}.")
     if read.unicode_markup is None or read.contains_replacement_characters:
-        raise InputError("The text is in no usual encoding. Name it with --encoding (encoding= in Python).")
+        raise InputError(f"The text is in no usual encoding. Name it with {option('encoding')}.")
     return read.unicode_markup, codecs.lookup(read.original_encoding or "utf-8").name
 
 

@@ -11,6 +11,7 @@ from inducta.learning.analysis.summaries import Summaries
 from inducta.learning.analysis.wilcoxon import signed_rank
 from inducta.learning.curves.behaviour import SCORE_NAMES
 from inducta.learning.curves.checks import STEP_NAMES, lag_name, telling_responses
+from inducta.options import option
 from inducta.report import Section
 
 Layout = tuple[str, str, str | None]  # The columns for the x axis, the colours and the panels.
@@ -103,7 +104,7 @@ def _curves(summaries: Summaries, name: str) -> Section:
     if points.empty:
         return section
     if plan.conditions:
-        found = "" if plan.chosen else " Other columns can be named with --by, or by= in Python."
+        found = "" if plan.chosen else f" Other columns can be named with {option('by')}."
         section.text(f"The conditions are given by {_listed(plan.conditions)}.{found}")
     steps = points[plan.step]
     early, late = steps <= steps.quantile(0.2), steps >= steps.quantile(0.8)

@@ -74,7 +74,7 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
     blocks["forgotten_responses"] = marks.per_block(marks.forgotten)
     blocks["trials_without_forgetting"] = marks.per_block(~(marks.repeated | marks.forgotten))
 
-    # The trial counter keeps a block's true length where --min-rt has dropped some of its rows.
+    # The trial counter keeps a block's true length where `min_rt` has dropped some of its rows.
     gaps = np.zeros(len(blocks), dtype=int)
     if "trial" in marks.trials:
         steps = np.diff(marks.rows.numbers("trial"), prepend=np.nan)

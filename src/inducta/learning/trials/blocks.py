@@ -7,6 +7,7 @@ from inducta.learning.trials.codes import changes, repeats, split
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.order import mixed_up
 from inducta.learning.trials.positions import Positions
+from inducta.options import column_option
 
 
 def label_blocks(at: Positions, parts: np.ndarray | None, findings: Findings) -> pd.DataFrame:
@@ -43,7 +44,9 @@ def label_blocks(at: Positions, parts: np.ndarray | None, findings: Findings) ->
     loops = [name for name in trials.columns if "block" in str(name).lower() and name != "block_status"]
     loops = [name for name in loops if 1 < trials[name].nunique() <= len(trials) / 3]
     hint = (
-        f" If learning starts afresh with each {loops[-1]}, give --column block={loops[-1]}." if loops else ""
+        f" If learning starts afresh with each {loops[-1]}, give {column_option('block', loops[-1])}."
+        if loops
+        else ""
     )
     findings.assumed("blocks", f"No column names the block, so {rule}.{hint}")
     return trials.assign(block=block)
@@ -58,8 +61,8 @@ def check_not_trials(at: Positions, name: str) -> None:
     ):
         raise question(
             place(at.trials, 1),
-            f"Every trial is a block of its own. If {name!r} counts trials, give --column trial={name}; if "
-            f"it is so, --column block={name}.",
+            f"Every trial is a block of its own. If {name!r} counts trials, give "
+            f"{column_option('trial', name)}; if it is so, {column_option('block', name)}.",
         )
 
 
@@ -72,6 +75,6 @@ def _check_apart(at: Positions, returns: np.ndarray) -> None:
             raise question(
                 place(at.trials, returns[np.isin(returns, own)][0]),
                 f"This participant's blocks are mixed up with one another. If {name} is a condition that "
-                f"changes from trial to trial, give --column {name}=none, and make it part of the stimulus "
-                f"with --column stimulus=NAME+{name}.",
+                f"changes from trial to trial, give {column_option(name, 'none')}, and make it part of the "
+                f"stimulus with {column_option('stimulus', 'NAME+' + name)}.",
             )

@@ -11,6 +11,7 @@ from inducta.learning.trials.codes import changes, codes_of, different, joint, n
 from inducta.learning.trials.findings import place, question
 from inducta.learning.trials.labels import unpadded
 from inducta.learning.trials.positions import Positions
+from inducta.options import column_option
 
 _STRETCH = 11
 _FEWEST = 10  # Fewer trials than this may repeat by chance, unless they have both numbers and times.
@@ -48,8 +49,8 @@ def check_stretches(trials: pd.DataFrame, nameless: Collection[str], chosen: Col
             raise question(
                 f"{place(trials, original)} and {place(trials, copy)}",
                 f"These hold the same trials from there on, times and all, under another {role}. Keep one "
-                "copy; or, if both are real, say so with --column "
-                f"{role}={'source_file' if by_name else 'NAME'}.",
+                "copy; or, if both are real, say so with "
+                f"{column_option(role, 'source_file' if by_name else 'NAME')}.",
             )
 
 

@@ -13,6 +13,7 @@ from inducta.learning.trials.codes import anywhere, changes, codes_of, different
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.responses import Responses
 from inducta.learning.trials.roles import ROLES, SCORES
+from inducta.options import column_option, option
 from inducta.tables import MISSING, fold
 from inducta.tables.cells import plain
 
@@ -54,14 +55,18 @@ def check_outcome_column(trials: pd.DataFrame, name: str, score: np.ndarray, fin
         kind = joint(codes_of(trials, "source_file")[both], codes_of(trials, "participant")[both], right)
         unused |= link < 3 / math.sqrt(len(right)) or different(kind, outcome) == different(kind)
     if unused:
-        text = f"The column {name!r} was not taken for what people were shown; --column outcome={name} would."
+        text = (
+            f"The column {name!r} was not taken for what people were shown; "
+            f"{column_option('outcome', name)} would."
+        )
         findings.assumed("roles", text)
         return False
     if len(right) >= 30 and (link < 0.05 or 5 * changes(outcome).sum() < changes(right).sum()):
         raise question(
             str(trials["source_file"].iloc[0]),
             f"The column {name!r} hardly goes with the score. If it is what people were shown, give "
-            f"--column outcome={name}; if they were shown right or wrong, --column outcome=none.",
+            f"{column_option('outcome', name)}; if they were shown right or wrong, "
+            f"{column_option('outcome', 'none')}.",
         )
     return True
 
@@ -80,8 +85,8 @@ def check_no_other_feedback(trials: pd.DataFrame, score: np.ndarray) -> None:
             raise question(
                 str(trials["source_file"].iloc[0]),
                 f"The column {name!r} looks like rewards, and differs from the score. If people were shown "
-                f"it, give --column outcome={name}; if they were shown right or wrong, --column "
-                "outcome=none.",
+                f"it, give {column_option('outcome', name)}; if they were shown right or wrong, "
+                f"{column_option('outcome', 'none')}.",
             )
 
 
@@ -94,7 +99,8 @@ def check_everyone_has_outcomes(
         raise question(
             place(trials, lacking),
             f"This participant has scores, but {name!r} is empty throughout. If they had no feedback, give "
-            f"--column outcome={name}; if everyone was shown right or wrong, --column outcome=none.",
+            f"{column_option('outcome', name)}; if everyone was shown right or wrong, "
+            f"{column_option('outcome', 'none')}.",
         )
 
 
@@ -105,8 +111,8 @@ def settle_scores(responses: Responses, findings: Findings) -> np.ndarray:
     if (unreadable := score == 2).any():
         raise InputError(
             f"{place(trials, unreadable)}: correct is {trials['correct'].iloc[unreadable.argmax()][:60]!r}, "
-            "but must be 0/1, true/false or -1/1. Name another column with --column correct=NAME, read "
-            "rewards with --column outcome=NAME, or keep only the trials with --where."
+            f"but must be 0/1, true/false or -1/1. Name another column with {column_option('correct')}, "
+            f"read rewards with {column_option('outcome')}, or keep only the trials with {option('where')}."
         )
     if (score == -1).any():
         response[_minus_one_misses(responses, score)] = -1
@@ -135,8 +141,8 @@ def _minus_one_misses(responses: Responses, score: np.ndarray) -> np.ndarray:
         raise question(
             place(responses.trials, doubtful),
             f"correct is -1, which is ambiguous: other errors are scored 0, but the response {key!r} is a "
-            "real one. If -1 is a loss, read the column as rewards with --column outcome=NAME; if it means "
-            "missed, give --missing=-1; if wrong, change it to 0.",
+            f"real one. If -1 is a loss, read the column as rewards with {column_option('outcome')}; if it "
+            f"means missed, give {option('missing', -1)}; if wrong, change it to 0.",
         )
     return third
 
@@ -156,8 +162,8 @@ def settle_feedback(
     shown = np.where(anywhere(sitting, ~np.isnan(score)), score, full)
     if (blank := answered & ~rewarded & ~anywhere(person, ~np.isnan(shown))).any():
         raise InputError(
-            f"{place(trials, blank)}: correct is empty, on this and all the participant's other trials. Name "
-            "another column with --column correct=NAME or --column outcome=NAME."
+            f"{place(trials, blank)}: correct is empty, on this and all the participant's other trials. "
+            f"Name another column with {column_option('correct')} or {column_option('outcome')}."
         )
     if (by_key & ~rewarded).any():
         text = f"{by_key.sum():,} trials had no score, and were scored by their correct_response."
@@ -168,7 +174,8 @@ def settle_feedback(
     if rewarded.any() and mixed.any() and not (np.isin(outcome, (0, 1)) | np.isnan(outcome)).all():
         raise question(
             place(trials, mixed),
-            "This file has no outcomes, and others have. Read them apart, or give --column outcome=none.",
+            "This file has no outcomes, and others have. Read them apart, or give "
+            f"{column_option('outcome', 'none')}.",
         )
     silent = answered & np.isnan(outcome)
     if {"state", "response_2"} <= set(trials.columns):
@@ -195,7 +202,8 @@ def check_range(trials: pd.DataFrame, given: Sequence[float] | None) -> tuple[fl
         raise question(
             place(trials, coded.any(axis=1)),
             f"The outcome {outcomes[coded][0]:g} lies far from all others. If it is a code for no feedback, "
-            f"give --missing={outcomes[coded][0]:g}; if it is real, give an --outcome-range that holds it.",
+            f"give {option('missing', float(outcomes[coded][0]))}; if it is real, give an "
+            f"{option('outcome_range')} that holds it.",
         )
     return None if given is None else (low, high)
 
@@ -206,5 +214,5 @@ def _two_numbers(given: Sequence[float]) -> tuple[float, float]:
     except (TypeError, ValueError):
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
-        raise InputError(f"--outcome-range (outcome_range) takes two numbers, the lower first, not {given}.")
+        raise InputError(f"{option('outcome_range')} takes two numbers, the lower first, not {given}.")
     return low, high

@@ -59,7 +59,7 @@ class Origin:
     person
         Whose it is if no column says; empty if its name does not say either.
     facts
-        What its name says, by which --column and --where may go as if by columns.
+        What its name says, by which `columns` and `where` may go as if by columns.
     optional
         Whether it may turn out to hold no trials: it was found in a folder, or among other sheets.
     """

@@ -34,6 +34,4 @@ def place(trials: pd.DataFrame, rows: np.ndarray | np.bool | np.integer | int) -
 
 def question(where: str, text: str) -> InputError:
     """The refusal of input that has two readings. `text` names the cause and the options that settle it."""
-    return InputError(
-        f'{where}: {text} (In Python the options are keywords, and --column A=B is columns={{"A": "B"}}.)'
-    )
+    return InputError(f"{where}: {text}")

@@ -15,6 +15,7 @@ from inducta.learning.trials.files import Origin, tables_in
 from inducta.learning.trials.findings import question
 from inducta.learning.trials.roles import NONE, ROLES, NoTrialsError
 from inducta.learning.trials.rows import POSITION, Request, trial_rows
+from inducta.options import column_option, option
 from inducta.tables import Table, fold, read_table
 from inducta.tables.conditions import check_occurred
 
@@ -129,9 +130,9 @@ def _check_alike(trials: pd.DataFrame, request: Request) -> None:
         tasks = sorted(request.tasks)
         raise question(
             str(trials["source_file"].iloc[0]),
-            f"The files are of several tasks: {listing(tasks)}. Choose one, as with --where "
-            f"task={tasks[0]}; or, if they are parts of one experiment, give --column block=task or "
-            "--column session=task.",
+            f"The files are of several tasks: {listing(tasks)}. Choose one, as with "
+            f"{option('where', {'task': tasks[0]})}; or, if they are parts of one experiment, give "
+            f"{column_option('block', 'task')} or {column_option('session', 'task')}.",
         )
 
 

@@ -20,6 +20,7 @@ import pandas as pd
 from inducta.errors import InputError
 from inducta.learning.task import Task
 from inducta.learning.trials.summary import summarise
+from inducta.options import option
 from inducta.record import KEY_COLUMN, Record
 
 _PLACES = {"task": 0, "record": 1}  # A key is "<the task's>:<the record's>", and either may be empty.
@@ -72,13 +73,13 @@ def attached_task(trials: pd.DataFrame) -> Task | None:
     tasks = _attached(trials, "task", Task.from_dict)
     if None in tasks:
         raise InputError(
-            "These trials were saved without the task that they had. Give it again (--task, or task= in "
-            f"Python), or drop the column {KEY_COLUMN} to have it worked out from the trials."
+            f"These trials were saved without the task that they had. Give it again with {option('task')}, "
+            f"or drop the column {KEY_COLUMN} to have it worked out from the trials."
         )
     if any(task != tasks[0] for task in tasks):
         raise InputError(
-            "These trials were joined from tables with different tasks. Take them one at a time, or give the "
-            "task that holds for all (--task, or task= in Python)."
+            "These trials were joined from tables with different tasks. Take them one at a time, or give "
+            f"the task that holds for all with {option('task')}."
         )
     return tasks[0] if tasks else None
 

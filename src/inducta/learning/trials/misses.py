@@ -8,6 +8,7 @@ from inducta.learning.trials.codes import anywhere, joint, total
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.responses import Presses, Responses
 from inducta.learning.trials.vocabulary import NOGO, SILENCE
+from inducta.options import option
 
 _CODES = {"-1", "-", ".", "-9", "-99", "-999", "999", "9999"}
 _CODES |= {"too slow", "tooslow", "too_slow", "too late", "too_late", "late", "omission", "no answer"}
@@ -64,8 +65,8 @@ def _check_meant(responses: Responses, right: np.ndarray, silent: np.ndarray) ->
         raise question(
             place(responses.trials, seldom),
             "There is no response here, yet it is scored right, as few others are. If such trials are "
-            f"misses, give --missing={responses.name_at(seldom)!r}; if withholding is a response, a --task "
-            f"that has the response {NOGO}.",
+            f"misses, give {option('missing', responses.name_at(seldom))}; if withholding is a response, a "
+            f"task ({option('task')}) that has the response {NOGO}.",
         )
 
 
@@ -110,8 +111,8 @@ def _check_zero(presses: Presses, real: np.ndarray, declared: np.ndarray) -> Non
     if presses.count[common].sum() >= 8 and not (zero & real).any():
         raise question(
             place(presses.responses.trials, common[presses.pair]),
-            "The response 0 is never right or paid. If it marks a miss, give --missing=0; if it is a key, "
-            "a --task that has it.",
+            f"The response 0 is never right or paid. If it marks a miss, give {option('missing', 0)}; if it "
+            f"is a key, a task ({option('task')}) that has it.",
         )
 
 

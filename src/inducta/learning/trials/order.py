@@ -6,11 +6,15 @@ from inducta.errors import InputError
 from inducta.learning.trials.codes import changes, different, joint, repeats, split
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.positions import Positions
+from inducta.options import column_option, option
 
 ORDERS = ("columns", "file")
 _SHORTEST_STRETCH = 3  # Blocks that come back in shorter stretches than this are mixed up.
 _SHORTEST_TRIAL = 0.2  # Seconds. Onsets that lie closer together are measured from each trial's start.
-_KEEP = "the rows are in the order in which the trials were run, give --order file"
+
+
+def _keep() -> str:
+    return f"the rows are in the order in which the trials were run, give {option('order', 'file')}"
 
 
 def mixed_up(block: np.ndarray) -> bool:
@@ -59,7 +63,7 @@ def _one_order(at: Positions, rows: np.ndarray, trusting: bool) -> np.ndarray:
         raise question(
             place(at.trials, rows[0]),
             "This participant's dates give one order if the day comes first, and another if the month "
-            f"does. Write them as 2024-03-11, or number the sessions; or, if {_KEEP}.",
+            f"does. Write them as 2024-03-11, or number the sessions; or, if {_keep()}.",
         )
     return first
 
@@ -160,8 +164,8 @@ class _Sorter:
             raise question(
                 place(at.trials, rows[again.argmax()]),
                 "Different trials of this participant have the same number. If two people share the id, "
-                "mend it; if the column counts something else, name the right ones with --column "
-                f"trial=NAME and --column block=NAME; or, if {_KEEP}.",
+                "mend it; if the column counts something else, name the right ones with "
+                f"{column_option('trial')} and {column_option('block')}; or, if {_keep()}.",
             )
 
     def _by_onset(self, rows: np.ndarray, onset: np.ndarray) -> np.ndarray | None:
@@ -203,7 +207,8 @@ class _Sorter:
             raise question(
                 place(at.trials, firsts[early.argmax() + 1]),
                 f"Block {earlier} comes after block {later}. If the blocks were run in the order of their "
-                f"numbers, give --order columns; if the numbers are codes for conditions and {_KEEP}.",
+                f"numbers, give {option('order', 'columns')}; if the numbers are codes for conditions and "
+                f"{_keep()}.",
             )
         return [blocks[place] for place in np.argsort(numbers, kind="stable")]
 
@@ -211,7 +216,7 @@ class _Sorter:
         return question(
             place(self.at.trials, row),
             f"This participant's {cause}, so the order of the trials is unknown. Name a column that states "
-            f"it, with --column trial=NAME or --column time=NAME; or, if {_KEEP}.",
+            f"it, with {column_option('trial')} or {column_option('time')}; or, if {_keep()}.",
         )
 
     def _restart(self, rows: np.ndarray, row: int, counter: str) -> InputError:
@@ -223,7 +228,7 @@ class _Sorter:
         name, where = (marks[0], f", where {marks[0]!r} changes") if marks else ("restarts", "")
         return question(
             place(trials, row),
-            f"{counter} starts again{where}. If a new block begins there, "
-            f"give --column block={name}; if another person, --column participant={name}; if learning just "
-            "goes on, --order file. Use --where to leave out practice.",
+            f"{counter} starts again{where}. If a new block begins there, give "
+            f"{column_option('block', name)}; if another person, {column_option('participant', name)}; if "
+            f"learning just goes on, {option('order', 'file')}. Use {option('where')} to leave out practice.",
         )

@@ -15,6 +15,7 @@ from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.labels import each
 from inducta.learning.trials.positions import Positions
 from inducta.learning.trials.roles import ROLES
+from inducta.options import column_option, option
 from inducta.tables import MISSING, fold
 from inducta.tables.cells import plain
 
@@ -63,13 +64,13 @@ def _check_intact(trials: pd.DataFrame, names: list[str]) -> None:
             )
         elif among_numbers and (name.lower() in MISSING or name.startswith("#")):
             cause = (
-                "says that it is missing. Fill it in, or leave such rows out with --where "
-                f"participant!={name}"
+                "says that it is missing. Fill it in, or leave such rows out with "
+                f"{option('where', {'participant!': name})}"
             )
         else:
             continue
         where = place(trials, (trials["participant"] == name).to_numpy())
-        raise InputError(f"{where}: The id {name!r} {cause}, or give --column participant=NAME.")
+        raise InputError(f"{where}: The id {name!r} {cause}, or give {column_option('participant')}.")
 
 
 def check_nameless(at: Positions, nameless: Collection[str]) -> None:
@@ -91,8 +92,9 @@ def check_nameless(at: Positions, nameless: Collection[str]) -> None:
                 raise question(
                     place(trials, own[(code[own] != code[own[0]]).argmax()]),
                     f"No column is known to name the participant, but {name!r} divides the trials. If it "
-                    f"names people, give --column participant={name}; if blocks, --column block={name}; if "
-                    "the file is one person's, --column participant=source_file.",
+                    f"names people, give {column_option('participant', name)}; if blocks, "
+                    f"{column_option('block', name)}; if the file is one person's, "
+                    f"{column_option('participant', 'source_file')}.",
                 )
 
 
@@ -109,8 +111,9 @@ def check_second_starts(at: Positions) -> None:
         raise question(
             place(at.trials, row),
             f"Block {block} of participant {person} begins a second time. If another person begins here, "
-            "mend the ids or give --column participant=restarts; if another session, --column "
-            "session=NAME, or session=restarts; if the numbers are codes for conditions, --order file.",
+            f"mend the ids or give {column_option('participant', 'restarts')}; if another session, "
+            f"{column_option('session')}, or {column_option('session', 'restarts')}; if the numbers are "
+            f"codes for conditions, {option('order', 'file')}.",
         )
 
 
@@ -162,8 +165,9 @@ def _check_shared_ids(at: Positions, vouched_for: bool, findings: Findings) -> N
             raise question(
                 place(trials, entries[1]),
                 f"Participant {person} is also in {names[0]}, and nothing says that they are one person. If "
-                "they are two, give --column participant=source_file+NAME, with the ids' column as NAME; "
-                "if they are one, --column session=source_file, or add a column named session.",
+                f"they are two, give {column_option('participant', 'source_file+NAME')}, with the ids' "
+                f"column as NAME; if they are one, {column_option('session', 'source_file')}, or add a "
+                "column named session.",
             )
     text = (
         f"Participants with several files ({several:,}) had them joined, by name where no column states an "
@@ -192,6 +196,7 @@ def _check_trait(at: Positions, name: str) -> None:
             raise question(
                 place(trials, other),
                 f"Participant {trials['participant'].iloc[other]} is also in {place(trials, int(rows[0]))}, "
-                f"with another {name}. If they are two people, give --column participant={name}+NAME, with "
-                f"the ids' column as NAME; if they are one, --column session={name}.",
+                f"with another {name}. If they are two people, give "
+                f"{column_option('participant', name + '+NAME')}, with the ids' column as NAME; if they are "
+                f"one, {column_option('session', name)}.",
             )

@@ -28,6 +28,7 @@ from inducta.learning.trials.roles import ROLES, check_roles, is_option, options
 from inducta.learning.trials.rows import POSITION, Request
 from inducta.learning.trials.settling import settle
 from inducta.learning.trials.summary import summarise
+from inducta.options import column_option, option
 from inducta.record import Record
 from inducta.tables.cells import plain
 from inducta.tables.conditions import Where, conditions, listed
@@ -145,7 +146,7 @@ def as_trials(trials: TrialSource, task: TaskLike | None = None, **options: Any)
     table = read_trials(trials, task=task, features=features, outcome_range=outcome_range, **options)
     if not table["response"].count():
         name = table["source_file"].iloc[0]
-        raise InputError(f"{name}: No trial has a response. Try --column response=NAME.")
+        raise InputError(f"{name}: No trial has a response. Try {column_option('response')}.")
     return table
 
 
@@ -163,7 +164,7 @@ def _stated_task(request: Request) -> Task | None:
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(
             f"The column {DEFINITION} does not hold a task as it was exported. Export the trials again, or "
-            "give the task (--task, or task= in Python)."
+            f"give the task with {option('task')}."
         ) from None
     request.labels |= _labels_of(task)
     return task

@@ -9,6 +9,7 @@ import pandas as pd
 from inducta.errors import InputError, unknown
 from inducta.learning.trials.codes import changes, codes_of, different
 from inducta.learning.trials.findings import question
+from inducta.options import column_option, option
 from inducta.tables import MISSING, Table, fold
 from inducta.tables.cells import distinct, plain
 from inducta.tables.header import bare
@@ -92,7 +93,10 @@ def check_roles(columns: Mapping[str, object]) -> dict[str, str]:
     for given, name in columns.items():
         role = _role_named(given) or ("time" if fold(given) == "time" else None)
         if role is None:
-            raise InputError(f"--column takes ROLE=NAME. {unknown('role', given, [*ROLES, 'time'])}")
+            raise InputError(
+                f"{option('columns')} takes a role and a column's name. "
+                f"{unknown('role', given, [*ROLES, 'time'])}"
+            )
         checked[role] = NONE if name is None or name == "" else str(name)
     return checked
 
@@ -137,11 +141,13 @@ def _require(table: Table, found: Collection[str], lacking: dict[str, str]) -> N
         lacking["correct"] = "correct"
     for role, name in lacking.items():
         signs = ("stimulus" in found) + ("response" in found) + ("correct" in found or "outcome" in found)
-        advice = f"Name the right one with --column {role}=NAME"
-        advice += ", or that of the rewards with --column outcome=NAME." if role == "correct" else "."
+        advice = f"Name the right one with {column_option(role)}"
+        advice += f", or that of the rewards with {column_option('outcome')}." if role == "correct" else "."
         cause = f"{unknown('column', name, table.columns)} {advice}"
         if not table.has_header:
-            cause = f"{table.positions()} Use --column {role}=NUMBER, and likewise for the other roles."
+            cause = (
+                f"{table.positions()} Use {column_option(role, 'NUMBER')}, and likewise for the other roles."
+            )
         raise (NoTrialsError if signs < 2 else InputError)(f"{table.label}: {cause}")
 
 
@@ -202,8 +208,8 @@ def _best(table: Table, role: str, names: list[str], taken: Collection[str]) -> 
         if len(free) > 1 and fold(free[0]) != "outcome" and not _say_the_same(table, free[0], free[1]):
             raise question(
                 table.label,
-                f"Either {free[0]!r} or {free[1]!r} could be what people were shown. "
-                "Say which with --column outcome=NAME.",
+                f"Either {free[0]!r} or {free[1]!r} could be what people were shown. Say which with "
+                f"{column_option('outcome')}.",
             )
     return free[0] if free else None
 

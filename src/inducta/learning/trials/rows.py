@@ -22,6 +22,7 @@ from inducta.learning.trials.roles import (
     outcome_word,
     without_currency,
 )
+from inducta.options import column_option, option
 from inducta.record import KEY_COLUMN
 from inducta.tables import MISSING, Table
 from inducta.tables.cells import (
@@ -165,8 +166,8 @@ def _cells(
         raise question(
             f"{table.name}, row {joins[0]}",
             "A header comes again, as where files were joined, and no column names the participant. If "
-            f"another person begins there, give --column participant={RESTARTS}; if not, --column "
-            "participant=source_file.",
+            f"another person begins there, give {column_option('participant', RESTARTS)}; if not, "
+            f"{column_option('participant', 'source_file')}.",
         )
     elif not ids and origin.person:
         cells["participant"] = repeated(origin.person, count)
@@ -175,8 +176,8 @@ def _cells(
         raise question(
             table.label,
             "No column names the participant, and the files' names only number them. If each is another "
-            "person, give --column participant=source_file; if they are one person's, "
-            "--column participant=source_folder.",
+            f"person, give {column_option('participant', 'source_file')}; if they are one person's, "
+            f"{column_option('participant', 'source_folder')}.",
         )
     return cells
 
@@ -223,13 +224,13 @@ def _check_filled(table: Table, cells: Mapping[str, Column], rows: np.ndarray, r
         blank = {"", " "} if role == "participant" else _BLANK - request.labels
         if role in cells and (absent := among(cells[role], *sorted(blank))).any():
             advice = (
-                "If the word there is a label, give a --task that lists it"
+                f"If the word there is a label, give a task ({option('task')}) that lists it"
                 if role == "stimulus"
                 else "It must stand on every row"
             )
             raise table.error(
                 rows[absent][0],
-                f"The {role} is missing. {advice}; or use --where to keep only the trials.",
+                f"The {role} is missing. {advice}; or use {option('where')} to keep only the trials.",
             )
 
 
@@ -246,7 +247,7 @@ def _restarts(
         numbers = [f"{table.part}.{n}".lstrip(".") for n in np.searchsorted(_joins(table), rows) + 1]
     elif counter is None:
         raise InputError(
-            f"{table.label}: --column {role}={RESTARTS} needs a trial counter: --column trial=NAME."
+            f"{table.label}: {column_option(role, RESTARTS)} needs a trial counter: {column_option('trial')}."
         )
     else:
         blocks = cells["block"].to_pylist() if "block" in cells else people

@@ -14,6 +14,7 @@ from inducta.learning.trials.findings import Findings, question
 from inducta.learning.trials.programs import logs_screens
 from inducta.learning.trials.roles import ROLES, options_in
 from inducta.learning.trials.rows import FEATURE
+from inducta.options import column_option, option
 from inducta.tables import MISSING, fold, read_table
 from inducta.tables.cells import plain
 
@@ -82,15 +83,15 @@ def unnamed_stimulus(trials: pd.DataFrame) -> list[str]:
         suspects = suspects or ["correct_response"]
     if suspects:
         blocks = (
-            f" If {suspects[0]} names blocks, give --column block={suspects[0]}."
+            f" If {suspects[0]} names blocks, give {column_option('block', suspects[0])}."
             if not named.get(suspects[0], True)
             else ""
         )
         raise question(
             str(trials["source_file"].iloc[0]),
             f"No column is named stimulus, but these change within blocks: {listing(suspects, 8)}. Name the "
-            "stimulus with --column stimulus=NAME, or NAME+NAME for several; if there is none, give "
-            f"--column stimulus=none.{blocks}",
+            f"stimulus with {column_option('stimulus')}, or NAME+NAME for several; if there is none, give "
+            f"{column_option('stimulus', 'none')}.{blocks}",
         )
     return []
 
@@ -156,7 +157,8 @@ def warn_of_case(stimuli: pd.Series, findings: Findings) -> None:
         if len(name) > 1 and (other := spellings.setdefault(name.casefold(), name)) != name:
             findings.warning(
                 "stimuli",
-                f"{other!r} and {name!r} were taken as two stimuli. A --task that lists one makes them one.",
+                f"{other!r} and {name!r} were taken as two stimuli. A task that lists one makes them "
+                f"one: give it with {option('task')}.",
             )
             return
 

@@ -11,6 +11,7 @@ from inducta.learning.trials.codes import anywhere, codes_of, joint, repeats, to
 from inducta.learning.trials.findings import Findings, place
 from inducta.learning.trials.responses import Presses, Responses
 from inducta.learning.trials.roles import options_in
+from inducta.options import column_option
 
 # The largest share of a person's trials that a stray key can have: one like their keys, and any other.
 _RARE, _UNCOMMON = 0.025, 0.1
@@ -110,7 +111,7 @@ def _not_on_offer(responses: Responses, findings: Findings) -> np.ndarray:
         raise InputError(
             f"{place(responses.trials, many)}: The response {responses.name_at(many)!r} is neither one of "
             "the trial's options nor the position of one (1, 2, ...). Name the column of the option chosen "
-            "with --column response=NAME."
+            f"with {column_option('response')}."
         )
     return stray
 

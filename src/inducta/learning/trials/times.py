@@ -9,6 +9,7 @@ import pandas as pd
 from inducta.errors import InputError
 from inducta.learning.trials.codes import codes_of, joint, numbers_of
 from inducta.learning.trials.findings import Findings
+from inducta.options import column_option, option
 
 _SLOWEST_MEDIAN = 30  # Seconds. Times whose median is larger are in milliseconds.
 _CODES = (-1, -9, -99, -999, -9999, 9999, 99999)
@@ -46,10 +47,12 @@ def too_fast(trials: pd.DataFrame, min_rt: float, untimed: np.ndarray, findings:
     """The trials at or below a time in seconds. Responses that are `untimed` stay."""
     name = trials["source_file"].iloc[0]
     if "rt" not in trials:
-        raise InputError(f"{name}: --min-rt needs reaction times. Name their column with --column rt=NAME.")
+        raise InputError(
+            f"{name}: {option('min_rt')} needs reaction times. Name their column with {column_option('rt')}."
+        )
     fast = (numbers_of(trials, "rt") <= min_rt) & ~untimed
     if not math.isfinite(min_rt) or (fast | trials["response"].isna()).all():
-        raise InputError(f"{name}: --min-rt {min_rt:g} leaves no trials. It is in seconds.")
+        raise InputError(f"{name}: {option('min_rt', min_rt)} leaves no trials. It is in seconds.")
     findings.left_out("fast", f"{fast.sum():,} trials at or below {min_rt:g} s were dropped.", fast.sum())
     if gone := sorted(set(trials["participant"].unique()) - set(trials["participant"][~fast].unique())):
         findings.warning("fast", f"That left no trials of participant {', '.join(gone)}.", len(gone))
