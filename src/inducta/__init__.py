@@ -14,6 +14,7 @@ _HOMES = {
     "Task": "learning.task",
     "Structure": "learning.structures",
     "Learner": "learning.learner",
+    "Rules": "learning.rules",
     "Environment": "learning.environments",
     "load_task": "learning.taskfile",
     "read_trials": "learning.trials",

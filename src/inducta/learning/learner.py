@@ -17,6 +17,7 @@ from inducta.errors import InputError
 from inducta.fitting.model import Model
 from inducta.fitting.parameters import Parameter
 from inducta.learning.layout import has_outcomes
+from inducta.learning.rules import Rules
 from inducta.learning.task import Task
 from inducta.learning.trial import ANSWERS
 
@@ -95,6 +96,8 @@ class Learner(Model):
     after_feedback
         Those of the columns that are taken after the trial's update. By default they are the ones named
         as prediction errors, unless `observe` takes the `outcome` and can work them out beforehand.
+    rules
+        Its hypotheses in words, for `discover`, `predict` and the report of a fit.
     inert, idle
         ``inert(task)`` names the parameters that cannot matter in that task, and ``idle(values)`` those
         that cannot matter given the values of the fixed ones.
@@ -121,6 +124,7 @@ class Learner(Model):
     observe: Callable[..., None] | None = None
     observed: Callable[[Task], Sequence[str]] | Sequence[str] = ()
     after_feedback: Sequence[str] | None = None
+    rules: Rules | None = None
     inert: Callable[[Task], Iterable[str]] = _no_names
     idle: Callable[[Mapping[str, float]], Iterable[str]] = _no_names
     with_outcomes: Mapping[str, float | None] = field(default_factory=lambda: {"carry": 0}, hash=False)
