@@ -26,6 +26,8 @@ _MODULES = {
     "hidden-state": "latent",
     "go-no-go": "pavlovian",
     "two-step": "model_based",
+    "feature-rl": "feature_values",
+    "experts": "feature_values",
 }
 NAMES = tuple(_MODULES)
 

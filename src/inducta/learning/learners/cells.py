@@ -1,0 +1,149 @@
+"""The features of a task's stimuli and options, and the cells into which they divide trials.
+
+A *cell* fixes some features and leaves the rest open, as "red squares" or "anything red" do. A choice lies
+in one cell for each *subset* of the features. A subset is a number, whose bit d says whether it has feature d.
+"""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from inducta.errors import InputError
+from inducta.fitting.parameters import Parameter
+from inducta.learning.task import Task
+from inducta.options import column_option, option
+
+MOST_FEATURES = 5
+MOST_CELLS = 5_000
+CARRY = Parameter("carry", 0, 1, 0)
+
+
+@dataclass(frozen=True)
+class Features:
+    """The features that vary among a task's stimuli or among its options.
+
+    Attributes
+    ----------
+    names, levels
+        Each feature's name, and the labels of its levels.
+    of_stimulus, of_response
+        [stimulus or response, feature]: the level, from 0. It is 0 for a feature of the other kind.
+    in_options
+        Whether options have features. They are then known by those alone, and a cell holds one value.
+        Otherwise a cell holds a value for each response.
+    """
+
+    names: tuple[str, ...]
+    levels: tuple[tuple[str, ...], ...]
+    of_stimulus: np.ndarray
+    of_response: np.ndarray
+    in_options: bool
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(levels) for levels in self.levels]
+
+    @property
+    def columns(self) -> int:
+        """How many values a cell holds."""
+        return 1 if self.in_options else len(self.of_response)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Cells are numbered as in an array of this shape. Index 0 leaves a feature open."""
+        return tuple(size + 1 for size in self.sizes)
+
+    @property
+    def subsets(self) -> np.ndarray:
+        """[subset, feature]: 1 if the feature is in the subset."""
+        count = len(self.names)
+        return np.arange(2**count)[:, None] >> np.arange(count) & 1
+
+    def cell_arrays(self) -> dict[str, np.ndarray]:
+        """The `values` of all cells, and the arrays with which `cell_of` and `column_of` find them."""
+        if len(self.names) > MOST_FEATURES or prod(self.shape) > MOST_CELLS:
+            raise InputError(
+                f"The features {', '.join(self.names)} have {' x '.join(map(str, self.sizes))} levels, which "
+                f"is too many. The limit is {MOST_FEATURES} features, whose numbers of levels, each plus "
+                f"one, multiply to at most {MOST_CELLS:,}. Leave a feature out, or use feature-rl."
+            )
+        strides = np.array([prod(self.shape[feature + 1 :]) for feature in range(len(self.shape))])
+        steps = (self.subsets * strides).T
+        return {
+            "values": np.zeros((prod(self.shape), self.columns)),
+            "by_stimulus": read_only((self.of_stimulus + 1) @ steps),
+            "by_response": read_only(self.of_response @ steps),
+        }
+
+
+def features_of(task: Task) -> Features:
+    """The task's features, in order. One that tells stimuli apart is not also taken for the options'."""
+    if task.states:
+        raise InputError("A learner of features cannot take trials that have a second stage.")
+    names, levels, of_stimulus, of_response = [], [], [], []
+    for name, level_of in task.features.items():
+        stimuli, options = (
+            [level_of.get(label) for label in kind] for kind in (task.stimuli, task.responses)
+        )
+        if _varies(stimuli):
+            labels, by_stimulus = np.unique(stimuli, return_inverse=True)
+            by_response = np.zeros(len(options), int)
+        elif _varies(options):
+            labels, by_response = np.unique(options, return_inverse=True)
+            by_stimulus = np.zeros(len(stimuli), int)
+        else:
+            continue
+        names.append(name)
+        levels.append(tuple(map(str, labels)))
+        of_stimulus.append(by_stimulus)
+        of_response.append(by_response)
+    if not names:
+        raise InputError(
+            "This learner needs stimuli or options that differ in their features, and these have none. Give "
+            f"a table of them with {option('features')}, or make the stimulus of several columns with "
+            f"{column_option('stimulus', 'colour+shape')}."
+        )
+    in_options = bool(np.any(of_response))
+    return Features(
+        tuple(names), tuple(levels), np.transpose(of_stimulus), np.transpose(of_response), in_options
+    )
+
+
+def _varies(levels: list[Any]) -> bool:
+    return None not in levels and len(set(levels)) > 1
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A table of whole numbers that a learner only looks up."""
+    table = np.array(array, np.int64, order="C")
+    table.flags.writeable = False
+    return table
+
+
+def cell_of(m: Any, stimulus: int, response: int, subset: int) -> int:
+    return m.by_stimulus[stimulus, subset] + m.by_response[response, subset]
+
+
+def column_of(m: Any, response: int) -> int:
+    return min(response, m.values.shape[1] - 1)
+
+
+def scale(table: np.ndarray, factor: float) -> None:
+    for row in range(table.shape[0]):
+        for column in range(table.shape[1]):
+            table[row, column] *= factor
+
+
+def carry_values(m: Any, p: Any, block: Any) -> None:
+    """A block starts with the share `carry` of the last one's values, unless its stimuli are new."""
+    scale(m.values, p.carry * (not block.fresh))
+
+
+def chance_of(block: Any) -> float:
+    """One over the number of responses on offer."""
+    offered = 0
+    for response in range(block.responses):
+        offered += block.offered[response]
+    return 1 / offered
