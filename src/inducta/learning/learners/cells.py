@@ -1,7 +1,7 @@
 """The features of a task's stimuli and options, and the cells into which they divide trials.
 
 A *cell* fixes some features and leaves the rest open, as "red squares" or "anything red" do. A choice lies
-in one cell for each *subset* of the features. A subset is a number, whose bit d says whether it has feature d.
+in one cell for each *subset* of the features. A subset is a number, whose bit d is set if it has feature d.
 """
 
 from dataclasses import dataclass
