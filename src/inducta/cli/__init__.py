@@ -17,6 +17,7 @@ from inducta.cli.results import guarded
 from inducta.errors import InputError
 from inducta.options import spelled
 from inducta.parallel import collect_rarely
+from inducta.repeat import typed
 
 _MODULES = (
     "studies",
@@ -93,8 +94,9 @@ def main(arguments: list[str] | None = None) -> None:
         collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a character that is to be printed.
         sys.stdout.reconfigure(errors="backslashreplace")
+    words = ["inducta", *(sys.argv[1:] if arguments is None else arguments)]
     try:
-        with _somewhere_to_compile(), progress.shown(), spelled(as_flag):
+        with _somewhere_to_compile(), progress.shown(), spelled(as_flag), typed(words):
             build()(arguments, prog_name="inducta")
     except InputError as error:
         sys.exit(f"Error: {error}")

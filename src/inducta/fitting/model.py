@@ -5,16 +5,20 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from inducta.errors import unknown
 from inducta.fitting.conditions import RowsByCondition
+from inducta.fitting.description import Description
 from inducta.fitting.fingerprint import usual_facts
 from inducta.fitting.parameters import Parameter
 from inducta.record import Record
+
+if TYPE_CHECKING:
+    from inducta.report import Section
 
 
 class Scorer(ABC):
@@ -117,6 +121,13 @@ class Scorer(ABC):
         """
         return None
 
+    def sections(self, values: np.ndarray) -> list[Section]:
+        """What the model adds to the report of a fit, given each person's estimates as a row of `values`.
+
+        The report puts the model's label before each section's title and into the names of its files.
+        """
+        return []
+
 
 class ConditionScorer(RowsByCondition, Scorer):
     """What `Scorer.by_condition` gives by default."""
@@ -128,7 +139,8 @@ class Model(ABC):
 
     `limits` names the models nested in this one, each with the values here that give it; parameters of
     the same name carry over. `shown` names the fixed parameters that its label in a fit always shows.
-    `pinned` holds the parameters that `fix` has set, as they were before.
+    `pinned` holds the parameters that `fix` has set, as they were before. `description` is for the methods
+    of a report.
     """
 
     name: str
@@ -136,6 +148,7 @@ class Model(ABC):
     limits: Mapping[str, Mapping[str, float]] = field(default_factory=dict, kw_only=True, hash=False)
     shown: tuple[str, ...] = field(default=(), kw_only=True)
     pinned: tuple[Parameter, ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    description: Description = field(default=Description(), kw_only=True, compare=False, repr=False)
 
     @abstractmethod
     def bind(self, table: pd.DataFrame, design: Any = None) -> Scorer:
@@ -152,6 +165,10 @@ class Model(ABC):
     def for_design(self, design: Any) -> Self:
         """This model with parameters suited to a design that it is to be simulated in."""
         return self
+
+    def described(self) -> Description:
+        """The `description`, with whatever follows from this model's own settings."""
+        return self.description
 
     @property
     def optional(self) -> tuple[Parameter, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ from inducta.report import Report, Section
 from inducta.report.record import record_section
 
 if TYPE_CHECKING:
+    from inducta.fitting.estimates import Estimates
     from inducta.fitting.fit import Fit
     from inducta.fitting.power import Power
 
@@ -56,6 +58,7 @@ def fit_report(fit: Fit) -> Report:
         report.sections += population_sections(fit.population, by)
     report.sections.append(comparison_section(fit.scores, fit.comparison, by))
     report.sections += check_sections(fit.checks)
+    report.sections += [section for part in fit.parts for section in _own_sections(part)]
     for model in fit.models:
         if len(intervals := fit.intervals[fit.intervals["model"] == model].dropna(subset="estimate")):
             report.sections.append(_parameter_section(model, intervals, by))
@@ -68,6 +71,20 @@ def fit_report(fit: Fit) -> Report:
     if fit.record != Record():
         report.sections.append(record_section(fit.record))
     return report
+
+
+def _own_sections(part: Estimates) -> list[Section]:
+    """What a model adds about the people whom it could be fitted to, under its own label."""
+    people = np.flatnonzero(np.isfinite(part.log_likelihood))
+    if not len(people):
+        return []
+    sections = part.problem.select(people).scorer.sections(part.space.values(part.unit[people]))
+    for section in sections:
+        section.title = f"{part.label}: {section.title}"
+        section.parts = [
+            replace(each, name=each.name and f"{each.name}-{file_stem(part.label)}") for each in section.parts
+        ]
+    return sections
 
 
 def cautions(fit: Fit) -> list[str]:

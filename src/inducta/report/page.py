@@ -2,48 +2,57 @@
 
 from __future__ import annotations
 
-from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from io import BytesIO
-from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from inducta import __version__, progress
 from inducta.files import PathLike, replacing_in
+from inducta.repeat import Command, Script, typed_command
+from inducta.report.parts import Part
+from inducta.report.rendering import draw, render
+from inducta.report.verdicts import Verdict, verdict_table
 from inducta.tables import write_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-ROWS_SHOWN = 40
-
-
-@dataclass(frozen=True)
-class Part:
-    """A paragraph, warning, figure or table. One with a `name` is also written as a file."""
-
-    kind: str
-    text: str
-    name: str = ""
-    content: Any = None
-
 
 @dataclass
 class Section:
-    """A heading and what stands under it. Every string is plain text, never markup."""
+    """A heading and what stands under it. Every string is plain text, never markup.
+
+    Sections that follow each other with the same `chapter` stand under that heading, in the contents too.
+    """
 
     title: str
     parts: list[Part] = field(default_factory=list)
+    chapter: str = ""
+    terms: dict[str, str] = field(default_factory=dict)
 
     def text(self, text: str) -> None:
         self.parts.append(Part("text", text))
 
+    def finding(self, text: str) -> None:
+        """A sentence for the report's opening, under "What was found", where it links to this section."""
+        self.parts.append(Part("finding", text))
+
+    def caution(self, text: str) -> None:
+        """A reason for distrust. It stands here, and in the report's opening."""
+        self.parts.append(Part("caution", text))
+
     def warning(self, text: str) -> None:
+        """A lesser caution, which stands only here."""
         self.parts.append(Part("warning", text))
+
+    def equations(self, lines: Iterable[str]) -> None:
+        self.parts.append(Part("equations", "", content=list(lines)))
+
+    def define(self, term: str, meaning: str) -> None:
+        """Explain a term wherever the report first uses it: in a sentence, caption, verdict or heading."""
+        self.terms[term] = meaning
 
     def figure(self, name: str, figure: Figure, caption: str = "") -> None:
         """Show a figure, and write it as `name`.svg."""
@@ -51,82 +60,86 @@ class Section:
 
     def table(self, name: str, table: pd.DataFrame, caption: str = "", *, show: bool = True) -> None:
         """Show a table's first rows, and write it whole as `name`.csv unless the name is empty."""
-        self.parts.append(Part("table" if show else "file", caption, name, table))
+        self.parts.append(Part("table" if show else "link", caption, name, table))
+
+    def verdicts(self, name: str, verdicts: Iterable[Verdict], caption: str = "") -> None:
+        """Show verdicts, and write them as `name`.csv unless the name is empty."""
+        self.parts.append(Part("verdicts", caption, name, verdict_table(verdicts)))
+
+    def file(self, name: str, contents: Callable[[], bytes], caption: str) -> None:
+        """Link to any other file, which is made only when the report is written."""
+        self.parts.append(Part("file", caption, name, contents))
 
 
 @dataclass
 class Report:
-    """A titled list of sections, with the settings (the seed among them) that produced it.
+    """A titled list of sections. The page opens with their findings and cautions.
 
-    In a folder it replaces only a report of the same `kind`, which is the title unless it is given.
+    Attributes
+    ----------
+    settings
+        What produced it: the task, the options and the seed.
+    kind
+        In a folder it replaces only a report of the same kind, which is the title unless it is given.
+    about
+        A sentence under the title that names the data, and counts them.
+    command
+        What repeats it: by default the shell command that is running. See `inducta.repeat.repeating`.
+    terms
+        Definitions, as `Section.define` gives them.
     """
 
     title: str
     settings: Mapping[str, object] = field(default_factory=dict)
     sections: list[Section] = field(default_factory=list)
     kind: str = ""
+    about: str = ""
+    command: Command | None = field(default_factory=typed_command)
+    terms: Mapping[str, str] = field(default_factory=dict)
 
-    def section(self, title: str) -> Section:
-        self.sections.append(Section(title))
+    def section(self, title: str, chapter: str = "") -> Section:
+        self.sections.append(Section(title, chapter=chapter))
         return self.sections[-1]
 
-    def _named(self, *kinds: str) -> Iterator[tuple[str, Any]]:
-        for section in self.sections:
-            yield from (
-                (part.name, part.content) for part in section.parts if part.kind in kinds and part.name
-            )
+    def _parts(self, *kinds: str) -> Iterator[Part]:
+        return (part for section in self.sections for part in section.parts if part.kind in kinds)
+
+    def _named(self, *kinds: str) -> dict[str, Any]:
+        return {part.name: part.content for part in self._parts(*kinds) if part.name}
+
+    @property
+    def findings(self) -> list[str]:
+        return [part.text for part in self._parts("finding")]
+
+    @property
+    def cautions(self) -> list[str]:
+        return [part.text for part in self._parts("caution")]
 
     @property
     def figures(self) -> dict[str, Figure]:
-        return dict(self._named("figure"))
+        return self._named("figure")
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return dict(self._named("table", "file"))
+        return self._named("table", "link", "verdicts")
 
     def write(self, folder: PathLike) -> Path:
         """Write report.html, the figures and the tables into `folder`; return the page's path."""
-        drawings = self._drawings()
+        script = self.command.script(Path(folder)) if self.command else Script()
+        drawings = draw(self.figures)
         with replacing_in(folder, self.kind or self.title) as scratch:
-            for name, svg in drawings.items():
-                (scratch / f"{name}.svg").write_bytes(svg)
+            for name, drawing in drawings.items():
+                (scratch / f"{name}.svg").write_bytes(drawing.wide)
             for name, table in self.tables.items():
                 write_table(table, scratch / f"{name}.csv")
-            (scratch / "report.html").write_text(self._render("page.html", drawings), encoding="utf-8")
+            for name, table in script.tables.items():
+                write_table(table, scratch / name)
+            for name, contents in self._named("file").items():
+                (scratch / name).write_bytes(contents())
+            page = render(self, drawings, script, written=True)
+            (scratch / "report.html").write_text(page, encoding="utf-8", errors="backslashreplace")
         return Path(folder) / "report.html"
 
     def _repr_html_(self) -> str:
-        return self._render("body.html", self._drawings())
-
-    def _drawings(self) -> dict[str, bytes]:
-        drawings = {}
-        with progress.bar("Drawing figures", len(self.figures)) as advance:
-            for name, figure in self.figures.items():
-                svg = BytesIO()
-                figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None})
-                drawings[name] = svg.getvalue()
-                advance(1)
-        return drawings
-
-    def _render(self, template: str, drawings: Mapping[str, bytes]) -> str:
-        from jinja2 import Environment, PackageLoader
-
-        environment = Environment(
-            loader=PackageLoader("inducta.report", "templates"), autoescape=True, trim_blocks=True
-        )
-        environment.filters["cell"] = _cell
-        pictures = {name: b64encode(svg).decode() for name, svg in drawings.items()}
-        return environment.get_template(template).render(
-            report=self, pictures=pictures, version=__version__, rows_shown=ROWS_SHOWN
-        )
-
-
-def _cell(value: Any) -> str:
-    if pd.api.types.is_bool(value):
-        return "yes" if value else "no"
-    if pd.api.types.is_scalar(value) and pd.isna(value):
-        return "–"
-    if isinstance(value, Real) and not isinstance(value, Integral):
-        number = float(value)
-        return f"{number:.1f}".removesuffix(".0") if 100 <= abs(number) < 1e9 else f"{number:.3g}"
-    return str(value)
+        script = self.command.script() if self.command else Script()
+        return render(self, draw(self.figures, narrow=False), script, written=False)
