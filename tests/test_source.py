@@ -39,6 +39,11 @@ def test_no_flag_is_named_below_the_command_line():
     assert not named
 
 
+def test_text_columns_have_one_type():
+    """In pandas 2 the type "str" makes a missing value the word "nan". `inducta.strings.STRING` does not."""
+    assert not [module for module, source in SOURCES.items() if '"str"' in source]
+
+
 def test_a_message_names_the_keyword_in_python_and_the_flag_in_a_shell(cli, tmp_path):
     file = tmp_path / "trials.csv"
     file.write_text("participant,stimulus,response,correct\n1,a,f,1\n1,b,j,0\n")

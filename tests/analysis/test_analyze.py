@@ -74,7 +74,7 @@ def test_counts_follow_their_definitions(streams):
 
 def test_the_paper_s_tables(simulated):
     result = analyze(simulated, jobs=1)
-    lengths = simulated.groupby(["group", "participant", "mapping"]).size().unstack()
+    lengths = simulated.groupby(["group", "participant", "mapping"], observed=True).size().unstack()
     assert (result.blocks["criterion_trial"] == result.blocks["trials"]).all()
     assert result.tests["test"].value_counts().to_dict() == {"signed-rank": 30, "rank-sum": 6}
     for test in result.tests.query("test == 'signed-rank'").itertuples():

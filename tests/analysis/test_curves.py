@@ -29,8 +29,10 @@ POINTS = st.tuples(st.sampled_from("abc"), st.sampled_from("xy"), st.integers(-1
 @given(st.lists(POINTS, min_size=1, max_size=40), st.booleans())
 def test_averages_are_those_of_pandas(points, median):
     points = pd.DataFrame(points, columns=["participant", "panel", "x", "y"]).astype({"panel": "category"})
-    each = points.groupby(["panel", "x", "participant"])["y"].agg("median" if median else "mean")
-    expected = each.groupby(["panel", "x"]).agg(["mean", "sem", "count"]).reset_index()
+    each = points.groupby(["panel", "x", "participant"], observed=True)["y"].agg(
+        "median" if median else "mean"
+    )
+    expected = each.groupby(["panel", "x"], observed=True).agg(["mean", "sem", "count"]).reset_index()
     found = over_people(within_people(points, median))
     assert rows(found, "panel", "x") == rows(expected, "panel", "x")
     np.testing.assert_allclose(

@@ -2,8 +2,10 @@ import csv
 import io
 import json
 import shutil
+import time
 
 import pandas as pd
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -160,3 +162,23 @@ def test_curves_are_moving_averages(correct):
     points = curve(correct)
     assert (points[0][0], points[-1][0]) == (1, len(correct))
     assert [mean for _, mean in points] == pytest.approx([expected[t - 1] for t, _ in points], abs=6e-4)
+
+
+def test_the_experimenter_s_workers_end_with_a_killed_server(start_server):
+    server = start_server()
+    assert server.request("GET", f"/experimenter/overview?secret={server.secret}")[0] == 200
+    workers = psutil.Process(server.process.pid).children()
+    assert workers
+    server.kill()
+    for _ in range(600):
+        if not any(map(_is_alive, workers)):
+            break
+        time.sleep(0.1)
+    assert not any(map(_is_alive, workers))
+
+
+def _is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

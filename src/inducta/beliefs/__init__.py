@@ -1,16 +1,6 @@
 """Bayes' rule, and people's conservatism in following it."""
 
-from inducta.lazy import exports
+import lazy_loader
 
-_HOMES = {
-    "bayes": "hypotheses",
-    "Beliefs": "rule",
-    "MODELS": "models",
-    "predict": "conservatism",
-    "read_judgements": "conservatism",
-    "fitted_curves": "conservatism",
-    "FittedCurves": "conservatism",
-    "plot_observers": "plots",
-}
-__all__ = list(_HOMES)
-__getattr__, __dir__ = exports(__name__, _HOMES)
+# The public names are listed in __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from inducta.beliefs.models import MODELS, Observer
 from inducta.errors import InputError, listing, unknown
+from inducta.strings import STRING
 from inducta.tables import read_table
 from inducta.tables.roles import Columns, Source, Where, refuse
 
@@ -141,7 +142,7 @@ def fitted_curves(fits: Any, judgements: Source) -> FittedCurves:
         model = observer(str(label).partition("(")[0])
         values = {name: table.numbers(name, allow_missing=True) for name in model.names}
         people = people.join(pd.DataFrame(values, table.frame.index)).dropna()
-        rows = data.drop(columns=["model", *model.names], errors="ignore").astype(dict.fromkeys(keys, "str"))
+        rows = data.drop(columns=["model", *model.names], errors="ignore").astype(dict.fromkeys(keys, STRING))
         rows = rows.merge(people, on=keys)
         beliefs = model.belief(model.encode(rows), rows[model.names].to_numpy())
         parts.append(rows.drop(columns=model.names).assign(belief=beliefs))

@@ -12,6 +12,7 @@ import pandas as pd
 from inducta.beliefs.rule import Beliefs, from_log, without_float_error
 from inducta.errors import InputError, unknown
 from inducta.options import column_option
+from inducta.strings import STRING
 from inducta.tables import Table, fold
 from inducta.tables.roles import Columns, Source, labels, read_roles, refuse, require
 
@@ -94,7 +95,7 @@ def _frame(columns: Mapping[str, Any]) -> pd.DataFrame:
 
 def _observations(given: Source | Iterable[object], encoding: str | None) -> Table:
     if not isinstance(given, str | os.PathLike | pd.DataFrame):
-        cells = pd.Series(list(given), dtype="str").fillna("").str.strip()
+        cells = pd.Series(list(given), dtype=STRING).fillna("").str.strip()
         return Table(pd.DataFrame({"observation": cells.set_axis(cells.index + 1)}), "The observations")
     table = read_roles(given, {"observation": ("observations", "outcome")}, encoding=encoding)
     if "observation" not in table.frame:
@@ -119,7 +120,7 @@ def _outcome_columns(table: Table, seen: Table) -> list[str]:
 
 def _indices(seen: Table, outcomes: list[str]) -> np.ndarray:
     codes, texts = pd.factorize(seen.frame["observation"])
-    loose = labels(pd.Series(outcomes, dtype="str"))
+    loose = labels(pd.Series(outcomes, dtype=STRING))
     places = {key: place for place, key in loose.drop_duplicates(keep=False).items()}
     exact = {name: place for place, name in enumerate(outcomes)}
     keys = labels(pd.Series(texts))
@@ -140,7 +141,7 @@ def _wide(table: Table, outcomes: list[str]) -> np.ndarray:
     )
     for kind in set(kinds.tolist()):
         cells = table.frame[np.array(outcomes)[kinds == kind]].to_numpy().T
-        stacked = pd.DataFrame({kind: cells.ravel()}, np.tile(table.frame.index, len(cells)), dtype="str")
+        stacked = pd.DataFrame({kind: cells.ravel()}, np.tile(table.frame.index, len(cells)), dtype=STRING)
         logs[kinds == kind] = _logs(replace(table, frame=stacked), kind).reshape(cells.shape)
     return logs
 

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from inducta.report import COLOURS, new_figure
+from inducta.strings import STRING
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +34,7 @@ def _grid(names: Sequence[str]) -> pd.Series | None:
     """The hypotheses as values of one quantity, if they are many and read like "0.3" or "rate = 0.3"."""
     if len(names) <= len(COLOURS):
         return None
-    parts = pd.Series(names, dtype="str").str.extract(r"^(\D*?)(-?\d*[.,]?\d+(?:[eE][-+]?\d+)?)(%?)$")
+    parts = pd.Series(names, dtype=STRING).str.extract(r"^(\D*?)(-?\d*[.,]?\d+(?:[eE][-+]?\d+)?)(%?)$")
     if parts[1].hasnans or len(parts[[0, 2]].drop_duplicates()) > 1:
         return None
     values, (word, _, unit) = parts[1].str.replace(",", ".").astype(float), parts.iloc[0]

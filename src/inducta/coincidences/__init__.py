@@ -4,17 +4,7 @@
 module on first use.
 """
 
-from inducta.lazy import exports
+import lazy_loader
 
-_HOMES = {
-    "Coincidence": "evidence",
-    "coin": "outcomes",
-    "CoinCoincidence": "outcomes",
-    "dates": "days",
-    "DateCoincidence": "days",
-    "space": "points",
-    "SpaceCoincidence": "points",
-}
-
-__all__ = list(_HOMES)
-__getattr__, __dir__ = exports(__name__, _HOMES)
+# The public names are listed in __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

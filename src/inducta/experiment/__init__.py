@@ -1,8 +1,6 @@
 """Running a task on people, in a browser: `serve` collects the data and `export` hands it over."""
 
-from inducta.lazy import exports
+import lazy_loader
 
-_HOMES = {"serve": "server", "export": "exporting", "export_bids": "bids", "export_bonuses": "bonuses"}
-
-__all__ = list(_HOMES)
-__getattr__, __dir__ = exports(__name__, _HOMES)
+# The public names are listed in __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -51,7 +51,7 @@ def build_app(
 
     def acting(kind: type[Message], action: Callable[[Message, str], Reply]) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            message = kind.model_validate_json(await request.body())
+            message = kind.model_validate_json(await _body(request))
             return JSONResponse(await committer.commit(lambda: action(message, _bearer(request))))
 
         return endpoint
@@ -108,8 +108,16 @@ def build_app(
     return Starlette(
         routes=routes,
         exception_handlers=dict.fromkeys((Refusal, ValidationError, ClientDisconnect), _refuse),
-        max_body_size=MAX_REQUEST_BYTES,
     )
+
+
+async def _body(request: Request) -> bytes:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_REQUEST_BYTES:
+            raise Refusal(413, "The request is too large.")
+    return body
 
 
 def _bearer(request: Request) -> str:

@@ -1,50 +1,67 @@
 """The experimenter's questions are answered in other processes, so that no press ever waits for them."""
 
 import asyncio
-import json
-import sys
-from asyncio.subprocess import PIPE, Process
+import logging
+import os
+import signal
+import threading
 from collections import defaultdict
+from functools import cache
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from joblib.externals.loky import ProcessPoolExecutor
+
 from inducta.experiment.messages import Refusal
+from inducta.experiment.monitor import Monitor
 
 
 class Background:
-    """A `monitor` process for each kind of question, so that a slow kind does not hold up the others.
+    """A process for each kind of question, so that a slow kind does not hold up the others.
 
     Each starts when first asked, and ends with the server, however that ends.
     """
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._closed = folder, False
-        self._processes: dict[str, Process] = {}
-        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._folder = folder
+        lifeline, self._held = Pipe(duplex=False)
+        self._workers: dict[str, ProcessPoolExecutor] = defaultdict(
+            lambda: ProcessPoolExecutor(1, initializer=_start_worker, initargs=[lifeline])
+        )
 
     async def ask(self, question: str, *arguments: str) -> bytes:
         """What the `Monitor` method of this name returns."""
-        async with self._turns[question]:
-            if self._closed:
-                raise Refusal(503, "The server is stopping.")
-            if question not in self._processes:
-                self._processes[question] = await asyncio.create_subprocess_exec(
-                    *(sys.executable, "-P", "-m", "inducta.experiment.monitor", self._folder),
-                    stdin=PIPE,
-                    stdout=PIPE,
-                    process_group=0,  # Ctrl-C is for the server.
-                )
-            questions, answers = self._processes[question].stdin, self._processes[question].stdout
-            assert questions and answers
-            try:
-                questions.write(json.dumps([question, *arguments]).encode() + b"\n")
-                return await answers.readexactly(int(await answers.readuntil()))
-            except asyncio.IncompleteReadError:
-                del self._processes[question]
-                raise Refusal(503, "That failed; the server's terminal says why.") from None
+        if self._held.closed:
+            raise Refusal(503, "The server is stopping.")
+        try:
+            answer = self._workers[question].submit(_answer, self._folder, question, *arguments)
+            return await asyncio.wrap_future(answer)
+        except Exception:
+            if not self._held.closed:
+                logging.getLogger(__name__).exception("The experimenter's page could not be answered.")
+            self._workers.pop(question, None)
+            raise Refusal(503, "That failed; the server's terminal says why.") from None
 
-    async def close(self) -> None:
-        self._closed = True
-        for process in list(self._processes.values()):
-            if process.returncode is None:
-                process.kill()
-                await process.wait()
+    def close(self) -> None:
+        for worker in self._workers.values():
+            worker.shutdown(kill_workers=True)
+        self._held.close()
+
+
+def _start_worker(lifeline: Connection) -> None:
+    def end_with_server() -> None:
+        wait([lifeline])  # Nothing is ever sent, so this returns when the server's end has closed.
+        os._exit(0)
+
+    threading.Thread(target=end_with_server, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server.
+    if hasattr(os, "nice"):
+        os.nice(10)
+
+
+_monitor = cache(Monitor)
+
+
+def _answer(folder: Path, question: str, *arguments: str) -> bytes:
+    return getattr(_monitor(folder), question)(*arguments)

@@ -122,7 +122,7 @@ def export_bids(
             scratch.chmod(0o600)
     with replacing_in(out, "BIDS export", study=named_study) as folder:
         for name, table in tables.items():
-            write_table(table.astype(object).fillna("n/a"), folder / name)
+            write_table(table.astype(object).where(table.notna(), "n/a"), folder / name)
         for name, values in sidecars.items():
             _write_json(values, folder / name)
     _describe(out / "dataset_description.json", task.name)

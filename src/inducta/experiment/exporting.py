@@ -16,6 +16,7 @@ from inducta.files import PathLike, command, replacing
 from inducta.learning.task import Task
 from inducta.learning.trials import attach_task
 from inducta.learning.trials.keeping import DEFINITION
+from inducta.strings import STRING
 from inducta.tables import write_table
 
 KIND = "inducta experiment export"
@@ -42,7 +43,7 @@ ORDER BY run, number
 """
 _TYPES = {
     **dict.fromkeys(("outcome", "forgone", "correct", "rt", "rt_2", "shown"), "float"),
-    **dict.fromkeys(("response", "state", "response_2", "correct_response"), "str"),
+    **dict.fromkeys(("response", "state", "response_2", "correct_response"), STRING),
 }
 _PICTURES = (
     "stimulus_picture",
@@ -95,7 +96,7 @@ def trial_table(
     task = stored_task(store)
     trials = _stored_trials(store, task, runs, practice)
     ending = trials.groupby(["run", "block"])["ending"].transform("last")
-    trials["block_status"] = ending.where(ending.notna(), trials["run_status"]).astype("str")
+    trials["block_status"] = ending.where(ending.notna(), trials["run_status"]).astype(STRING)
     trials["onset"] = trials["shown"] - trials.groupby("run")["shown"].transform("first")
 
     # Learners must not be taught by feedback that the participant never got.
@@ -121,7 +122,7 @@ def trial_table(
         return trials
     task = replace(task, pictures={}, deadline=None, practice=(), questions=(), bonus=None)
     if len(definition := json.dumps(task.to_dict(), separators=(",", ":"))) <= MAX_DEFINITION:
-        trials[DEFINITION] = pd.Series(definition, trials.index[~trials["run"].duplicated()], "str")
+        trials[DEFINITION] = pd.Series(definition, trials.index[~trials["run"].duplicated()], STRING)
     return attach_task(trials, task)
 
 

@@ -1,9 +1,7 @@
-"""What the experimenter's page shows. `Background` runs this module as a process that only reads."""
+"""What the experimenter's page shows. `Background` asks these questions in processes that only read."""
 
 import json
-import os
 import sqlite3
-import sys
 import tempfile
 import time
 from collections.abc import Iterable
@@ -18,6 +16,7 @@ from inducta.errors import InputError
 from inducta.experiment.rules import shows_points
 from inducta.experiment.store import reading, stored_task
 from inducta.learning.task import Task
+from inducta.strings import STRING
 
 MAX_LISTED = 250
 CURVE_POINTS = 40
@@ -90,7 +89,7 @@ class Monitor:
             trials = trial_table(store, stale)
         if trials["response"].count():
             # Numbered, so that nothing depends on how an ID reads.
-            trials["participant"] = trials["run"].astype(str)
+            trials["participant"] = trials["run"].astype(STRING)
             try:
                 predicted = predict("hierarchical-bayes", trials, task=task, jobs=1)
             except InputError as error:
@@ -145,19 +144,3 @@ def _block(task: Task, trials: list[sqlite3.Row]) -> dict[str, Any]:
             for trial in trials
         ),
     }
-
-
-def _answer_questions(folder: Path) -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
-    monitor, answers = Monitor(folder), sys.stdout.buffer
-    sys.stdout = sys.stderr
-    for line in sys.stdin:
-        question, *arguments = json.loads(line)
-        answer = getattr(monitor, question)(*arguments)
-        answers.write(b"%d\n%b" % (len(answer), answer))
-        answers.flush()
-
-
-if __name__ == "__main__":
-    _answer_questions(Path(sys.argv[1]))

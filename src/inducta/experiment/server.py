@@ -117,7 +117,7 @@ class _Server(uvicorn.Server):
         self._background = background
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        await self._background.close()
+        self._background.close()
         await super().shutdown(sockets)
 
 

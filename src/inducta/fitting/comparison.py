@@ -32,7 +32,9 @@ def by_person(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     Anyone whose data are impossible under every model says nothing about them, and is left out too.
     """
     columns = [name for name in ("n_trials", "n_parameters", "log_likelihood", *CRITERIA) if name in scores]
-    wide = scores.groupby(["participant", "model"])[columns].sum(skipna=False).unstack().dropna()
+    conditions = scores.groupby(["participant", "model"])[columns]
+    complete = conditions.count().eq(conditions.size(), axis=0)
+    wide = conditions.sum().where(complete).unstack().dropna()
     wide = wide[(wide["log_likelihood"] > -np.inf).any(axis=1)] if len(wide) else wide
     if wide.empty:
         return {}

@@ -11,6 +11,7 @@ import pandas as pd
 from inducta.errors import InputError, unknown
 from inducta.fitting.problem import Problem
 from inducta.record import KEY_COLUMN
+from inducta.strings import STRING
 
 MAX_LEVELS = 50
 # The columns of the results, which that of a group or condition stands beside.
@@ -20,7 +21,7 @@ _TAKEN |= {"lower", "upper", "statistic", "term", "other", "chain", "draw"}
 
 def level_of_rows(table: pd.DataFrame, by: str) -> pd.Series:
     """Each row's group or condition, as a fit's tables spell it; empty where there is none."""
-    return table[by].astype(str).fillna("")
+    return table[by].astype(STRING).fillna("")
 
 
 def rows_of(table: pd.DataFrame, level: Mapping[str, str]) -> np.ndarray:

@@ -15,6 +15,7 @@ from inducta.fitting.model import Scorer
 from inducta.fitting.sampling import DRAWS
 from inducta.fitting.space import generator
 from inducta.parallel import spread
+from inducta.strings import STRING
 
 PEOPLE = "people"
 REPLICATES = 19  # a new replicate falls within the range of 19 with probability 0.9
@@ -100,7 +101,7 @@ def _replicate(
 
 def _means(scorer: Scorer, table: pd.DataFrame, level: dict[str, str]) -> Means:
     for name, value in level.items():
-        table = table[table[name].astype(str) == value] if name in table else table
+        table = table[table[name].astype(STRING) == value] if name in table else table
     curves = scorer.curves(table) if len(table) else None
     named = {"curves": curves} if isinstance(curves, pd.DataFrame) else curves or {}
     found = {}

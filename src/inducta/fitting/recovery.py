@@ -20,6 +20,7 @@ from inducta.fitting.model import Model, Scorer
 from inducta.fitting.people import check_count, own_values, true_values
 from inducta.fitting.space import generator
 from inducta.record import Record
+from inducta.strings import STRING
 
 if TYPE_CHECKING:
     from inducta.report import Report
@@ -184,7 +185,7 @@ def _twins(
         some = scorer.select(originals[these])
         table = some.resample(values[these], int(generator(seed, "twins", turn).integers(2**31)))
         people += [person + ending for person in some.participants]
-        tables.append(table.assign(participant=table["participant"].astype(str) + ending))
+        tables.append(table.assign(participant=table["participant"].astype(STRING) + ending))
     return people, pd.concat(tables, ignore_index=True)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from inducta.errors import InputError, listing
 from inducta.options import column_option
+from inducta.strings import STRING
 from inducta.tables import Table, fold
 from inducta.tables.roles import refuse, require, respelled
 
@@ -60,7 +61,7 @@ def participants(table: Table, stand_in: str, asked: Sequence[str], notes: list[
                 "table is one person's.",
             )
     notes.append("No column names the participant, so each table is taken to be one person's.")
-    return pd.Series(stand_in, table.frame.index, dtype="str")
+    return pd.Series(stand_in, table.frame.index, dtype=STRING)
 
 
 def _divides(frame: pd.DataFrame, name: str, asked: Sequence[str]) -> bool:

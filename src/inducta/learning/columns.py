@@ -7,6 +7,7 @@ from inducta.errors import InputError, listing
 from inducta.learning.engine.calls import columns_of, field_of
 from inducta.learning.learner import Learner
 from inducta.record import KEY_COLUMN
+from inducta.strings import STRING
 from inducta.tables import fold
 
 MAX_TEXT = 64  # characters
@@ -31,11 +32,11 @@ def column_for(learner: Learner, argument: str, table: pd.DataFrame) -> str:
 def _values(column: pd.Series) -> np.ndarray:
     """Whole numbers, or floats with NaN for a gap, or text."""
     if not pd.api.types.is_numeric_dtype(column):
-        truth = column.astype("str").str.lower().map({"true": 1, "false": 0})
+        truth = column.astype(STRING).str.lower().map({"true": 1, "false": 0})
         if truth.count() < column.count():
-            if column.astype("str").str.len().max() > MAX_TEXT:
+            if column.astype(STRING).str.len().max() > MAX_TEXT:
                 raise InputError(f"The column {column.name!r} has text of more than {MAX_TEXT} characters.")
-            return column.astype("str").fillna("").to_numpy(f"U{MAX_TEXT}")
+            return column.astype(STRING).fillna("").to_numpy(f"U{MAX_TEXT}")
         column = truth
     if column.hasnans or pd.api.types.is_float_dtype(column):
         return column.to_numpy(float, na_value=np.nan)

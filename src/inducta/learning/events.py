@@ -10,6 +10,7 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.files import PathLike, replacing_in
+from inducta.strings import STRING
 from inducta.tables import fold, write_table
 
 _ONSETS = ("onset", "stimulus_onset", "choice_onset", "trial_onset", "cue_onset")
@@ -66,10 +67,10 @@ def _runs(trace: pd.DataFrame, onset: str) -> Iterator[tuple[str, pd.DataFrame]]
         )
     scopes = ["participant", *(["session"] if "session" in trace else [])]
     for (person, *session), rows in trace.groupby(scopes, sort=False, observed=True, dropna=False):
-        parts = rows.filter(["source_file", "run"]).astype("str").fillna("")
+        parts = rows.filter(["source_file", "run"]).astype(STRING).fillna("")
         new = (parts != parts.shift()).any(axis=1) | (rows[onset].ffill().diff() < 0)
         new.iloc[0] = True
-        files = rows["source_file"].astype("str")[new] if "source_file" in rows else pd.Series(dtype="str")
+        files = rows["source_file"].astype(STRING)[new] if "source_file" in rows else pd.Series(dtype=STRING)
         for number, run in rows.groupby(new.cumsum().to_numpy()):
             folders = [f"sub-{subjects[person]}", *(f"ses-{_label(each)}" for each in session)]
             stem = f"{'_'.join(folders)}_task-learning_run-{number}_events"
@@ -102,4 +103,4 @@ def _events(run: pd.DataFrame, onset: str, feedback_onset: str | None, columns: 
         events = pd.concat([events, pd.concat([feedback, told[late]], axis=1)]).sort_values(
             "onset", kind="stable"
         )
-    return events.astype(object).where(events.notna(), "n/a").astype("str")
+    return events.astype(object).where(events.notna(), "n/a").astype(STRING)

@@ -28,6 +28,7 @@ from inducta.learning.taskfile import TaskLike
 from inducta.learning.trial import NONE
 from inducta.learning.trials import as_trials, record_of
 from inducta.record import Record
+from inducta.strings import STRING
 
 _CHECKED_TRIALS = 100  # on which lanes are compared with plain numbers, for each of eight parameter sets
 _DERIVED = ("record", "_twins", "_without_lapses", "_plan")
@@ -162,7 +163,7 @@ class TrialScorer(Scorer):
     def resample(self, values: np.ndarray, seed: int, jobs: int | None = 1) -> pd.DataFrame:
         if self._twins:
             return self._twins.draw(_plain(values, float), seed, jobs)
-        names = self.table["group"].iloc[self.offsets[:-1]].astype("str") if "group" in self.table else []
+        names = self.table["group"].iloc[self.offsets[:-1]].astype(STRING) if "group" in self.table else []
         groups = pd.Index(list(self.task.groups)).get_indexer(names)
         known = groups if len(groups) and groups.min() >= 0 else None
         twins = simulate_each(self.learner, values, self.task, seed, jobs, known)

@@ -11,6 +11,7 @@ import pandas as pd
 from inducta.learning.engine.views import Log
 from inducta.learning.task import Task
 from inducta.parallel import spread
+from inducta.strings import STRING
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def trial_table(task: Task, groups: np.ndarray, batches: Sequence[Batch], jobs: 
     list(spread(fill, range(len(batches)), jobs=jobs))
     table = pd.DataFrame(
         {
-            name: pd.Categorical.from_codes(column, labels[name], validate=False)
+            name: pd.Categorical.from_codes(column, pd.Index(labels[name], dtype=STRING), validate=False)
             if name in labels and name not in numbers
             else column
             for name, column in columns.items()

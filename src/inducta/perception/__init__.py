@@ -1,14 +1,6 @@
 """The perceptual magnet: how categories pull what is heard towards their centres."""
 
-from inducta.lazy import exports
+import lazy_loader
 
-_HOMES = {
-    "Magnet": "magnet",
-    "MODELS": "models",
-    "read_responses": "models",
-    "Productions": "productions",
-    "read_productions": "productions",
-    "mel": "productions",
-}
-__all__ = list(_HOMES)
-__getattr__, __dir__ = exports(__name__, _HOMES)
+# The public names are listed in __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

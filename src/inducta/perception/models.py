@@ -16,6 +16,7 @@ from inducta.fitting.rowwise import RowModel, RowScorer
 from inducta.options import option
 from inducta.perception.line import Line
 from inducta.perception.responses import PAIR_RESPONSES, ROLES, name_responses, parse_responses
+from inducta.strings import STRING
 from inducta.tables import Table
 from inducta.tables.roles import Columns, Source, Where
 
@@ -207,7 +208,7 @@ class MagnetModel(RowModel):
         return super().encode(table.assign(response=table["response"].map(codes)))
 
     def decode(self, table: pd.DataFrame, responses: np.ndarray) -> pd.DataFrame:
-        names = pd.array([*PAIR_RESPONSES, *map(str, range(1, self.categories + 1))], dtype="str")
+        names = pd.array([*PAIR_RESPONSES, *map(str, range(1, self.categories + 1))], dtype=STRING)
         places = np.nan_to_num(responses + 2 * table["second"].isna().to_numpy(), nan=-1).astype(int)
         return table.assign(response=names.take(places, allow_fill=True))
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from inducta.errors import InputError, listing
 from inducta.options import column_option, option
+from inducta.strings import STRING
 from inducta.tables import Table
 from inducta.tables.roles import labels, refuse, require
 
@@ -48,7 +49,7 @@ def parse_responses(table: Table, notes: list[str]) -> pd.DataFrame:
     notes.append("Each row stands for n trials. The responses that it counts are called 'counted'.")
     row = np.repeat(np.arange(len(n)), n.astype(int))
     counted = np.arange(len(row)) - (n.cumsum() - n)[row] < k[row]
-    return frame.iloc[row].assign(response=pd.array(np.where(counted, "counted", "other"), dtype="str"))
+    return frame.iloc[row].assign(response=pd.array(np.where(counted, "counted", "other"), dtype=STRING))
 
 
 def name_responses(table: pd.DataFrame, categories: int, notes: list[str]) -> pd.DataFrame:
@@ -60,7 +61,7 @@ def name_responses(table: pd.DataFrame, categories: int, notes: list[str]) -> pd
     pairs = answered["second"].notna()
     singles, coded = answered[~pairs], answered[pairs]
     coded = coded[~coded["response"].isin(PAIR_RESPONSES).groupby(coded["participant"]).transform("all")]
-    named = table["response"].astype("str")
+    named = table["response"].astype(STRING)
     if len(singles):
         names = [str(number + 1) for number in range(categories)]
         named[singles.index], orders = _named(singles, singles["stimulus"], names, "single sounds")

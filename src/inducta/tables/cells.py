@@ -15,9 +15,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from inducta.strings import STRING
+
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 TEXT = pa.large_string()
-_PANDAS_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
 def texts(values: Iterable[str]) -> pa.Array:
@@ -29,7 +30,7 @@ def repeated(text: str, count: int) -> pa.Array:
 
 
 def for_pandas(cells: Column) -> pd.api.extensions.ExtensionArray:
-    return pd.arrays.ArrowStringArray(cells, dtype=_PANDAS_TEXT)
+    return STRING.__from_arrow__(cells)
 
 
 def among(cells: Column, *values: str) -> np.ndarray:
@@ -91,4 +92,4 @@ def column_text(column: pd.Series) -> pd.api.extensions.ExtensionArray:
     """A frame's column as it would be typed."""
     nested = column.dtype == object and any(isinstance(value, list | dict | np.ndarray) for value in column)
     codes, values = pd.factorize(column.map(str, na_action="ignore") if nested else column)
-    return pd.array([*map(cell_text, values.tolist()), ""], dtype="str").take(np.asarray(codes))
+    return pd.array([*map(cell_text, values.tolist()), ""], dtype=STRING).take(np.asarray(codes))

@@ -11,6 +11,7 @@ import pandas as pd
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike
 from inducta.options import column_option
+from inducta.strings import STRING
 from inducta.tables.conditions import Where, check_occurred, conditions, meeting
 from inducta.tables.header import fold
 from inducta.tables.numbers import parse
@@ -148,9 +149,9 @@ def _cells(table: Table, name: str, file: str) -> pd.Series:
     if table.find(name) and (parse(name, ".") is None or name in table.frame):
         return table.text(name)
     if (number := parse(name, ".")) is not None:
-        return pd.Series(name if name.isdecimal() else f"{number:.17e}", table.frame.index, dtype="str")
+        return pd.Series(name if name.isdecimal() else f"{number:.17e}", table.frame.index, dtype=STRING)
     first, *rest = (
-        pd.Series(file, table.frame.index, dtype="str")
+        pd.Series(file, table.frame.index, dtype=STRING)
         if part == "file" and not table.find(part)
         else table.text(part)
         for part in map(str.strip, name.split("+"))

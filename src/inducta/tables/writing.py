@@ -14,6 +14,7 @@ from inducta import progress
 from inducta.errors import InputError
 from inducta.files import PathLike, replacing
 from inducta.record import KEY_COLUMN
+from inducta.strings import STRING
 from inducta.tables.cells import TEXT, Column, texts
 
 _CELLS_AT_ONCE = 500_000
@@ -78,8 +79,8 @@ def _column(column: pd.Series, separator: str) -> Column:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, values = column.array.codes, column.cat.categories.array
     else:
-        codes, values = pd.factorize(column.array)
-    cells = texts(_cell(text, separator) for text in np.asarray(values.astype("str")))
+        codes, values = column.array.factorize()
+    cells = texts(_cell(text, separator) for text in pd.Series(values).astype(STRING))
     return pa.DictionaryArray.from_arrays(codes, cells, mask=codes < 0)
 
 

@@ -1,14 +1,6 @@
 """The public verbs, for the models of every family, given by name. Each loads its module on first use."""
 
-from inducta.lazy import exports
+import lazy_loader
 
-_HOMES = {
-    "simulate": "playing",
-    "predict": "playing",
-    "fit": "analysis",
-    "compare": "comparing",
-    "recover": "planning",
-    "power": "planning",
-}
-__all__ = list(_HOMES)
-__getattr__, __dir__ = exports(__name__, _HOMES)
+# The public names are listed in __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

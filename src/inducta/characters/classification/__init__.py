@@ -1,12 +1,6 @@
 """One-shot classification of handwritten characters, and its benchmark."""
 
-from inducta.lazy import exports
+import lazy_loader
 
-_HOMES = {
-    "Benchmark": "results",
-    "Classifier": "classifier",
-    "benchmark": "benchmarking",
-    "classify": "classifier",
-}
-__all__ = list(_HOMES)
-__getattr__, __dir__ = exports(__name__, _HOMES)
+# The public names are listed in __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

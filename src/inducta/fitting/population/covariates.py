@@ -11,6 +11,7 @@ from inducta.errors import InputError, listing, unknown
 from inducta.files import PathLike
 from inducta.fitting.rowpeople import PARTICIPANT
 from inducta.record import KEY_COLUMN, Finding
+from inducta.strings import STRING
 from inducta.tables import Table, read_table
 from inducta.tables.roles import labels, refuse, respelled
 
@@ -56,14 +57,14 @@ def variables(trials: pd.DataFrame, names: Sequence[str], scored: np.ndarray) ->
 def _blank(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column.isna()
-    return column.astype(str).fillna("").str.strip().str.lower().isin(BLANK)
+    return column.astype(STRING).fillna("").str.strip().str.lower().isin(BLANK)
 
 
 def _typed(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.remove_unused_categories()
     if not pd.api.types.is_numeric_dtype(column):
-        column = column.astype(str).mask(_blank(column))
+        column = column.astype(STRING).mask(_blank(column))
         words = column.dropna().drop_duplicates()
         try:
             numbers = read_table(words.to_frame("value")).numbers("value", allow_missing=True)
@@ -92,12 +93,12 @@ def _joined(
         return trials
     ids = table.frame[table.find("participant", *PARTICIPANT, "id") or str(table.text("participant").name)]
     refuse(table, ids == "", str(ids.name), "has no value.")
-    theirs, ours = _comparable(ids, trials["participant"].astype(str))
+    theirs, ours = _comparable(ids, trials["participant"].astype(STRING))
     if not (listed := ours.isin(theirs)).any():
         raise table.error(
             None,
             f"None of its participants ({listing(ids.unique().tolist(), 3)}) is among those of the data "
-            f"({listing(trials['participant'].astype(str).unique().tolist(), 3)}).",
+            f"({listing(trials['participant'].astype(STRING).unique().tolist(), 3)}).",
         )
     findings += _naming(ids[~theirs.isin(ours)], f"In {table.name} but not in the data")
     if wanted.keys() - set(trials.columns):
@@ -149,7 +150,7 @@ def _matching_rows(
         for name in trials.columns.drop("participant"):
             if column := table.find(str(name)):
                 keys[name], trial_keys[name] = _comparable(
-                    table.frame[column], trials[name].astype(str).fillna("")
+                    table.frame[column], trials[name].astype(STRING).fillna("")
                 )
         keys = keys.drop_duplicates()
     if (twice := keys.duplicated(list(trial_keys))).any():
@@ -166,7 +167,7 @@ def _matching_rows(
 
 def _check_agreement(trials: pd.DataFrame, name: str, cells: pd.Series, table: Table) -> None:
     both = ~(_blank(trials[name]) | _blank(cells))
-    ours, theirs = labels(trials[name].astype(str).str.normalize("NFKC")[both]), labels(cells[both])
+    ours, theirs = labels(trials[name].astype(STRING).str.normalize("NFKC")[both]), labels(cells[both])
     if (ours != theirs).any():
         person = trials["participant"][both][ours != theirs].iloc[0]
         raise table.error(
@@ -176,6 +177,6 @@ def _check_agreement(trials: pd.DataFrame, name: str, cells: pd.Series, table: T
 
 
 def _naming(people: pd.Series, what: str) -> list[Finding]:
-    names = people.astype(str).unique().tolist()
+    names = people.astype(STRING).unique().tolist()
     text = f"{what}: participant{'s' * (len(names) > 1)} {', '.join(names)}."
     return [Finding("warning", text, TOPIC, len(names))] if names else []

@@ -14,6 +14,7 @@ from inducta.learning.structures import RANDOM
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike
 from inducta.learning.trials import TrialSource, as_trials
+from inducta.strings import STRING
 
 EVERYONE = "all"
 _MAX_NAMES = 24  # With more labels than this, and than a person has blocks, each person has their own.
@@ -57,10 +58,10 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
         blocks["mapping"] = blocks["mapping"].fillna(_recognised(marks, task))
     blocks["group"] = blocks["group"].fillna(_groups_by_order(blocks, task))
     by_size = blocks["mapping"].nunique() < 2 and not task.recurring and len(set(sizes)) > 1
-    blocks["condition"] = "set size " + pd.Series(sizes).astype("str") if by_size else _conditions(blocks)
+    blocks["condition"] = "set size " + pd.Series(sizes).astype(STRING) if by_size else _conditions(blocks)
     structures = {name: task.structure_of(name) for name in blocks["mapping"].dropna().unique()}
     known = {name: s for name, s in structures.items() if s != RANDOM or name in (RANDOM, *task.mappings)}
-    blocks["structure"] = blocks["mapping"].map(known).astype("str")
+    blocks["structure"] = blocks["mapping"].map(known).astype(STRING)
     blocks["instance"] = (blocks.groupby(["participant", "structure"], sort=False).cumcount() + 1).astype(
         "Int64"
     )
@@ -103,13 +104,13 @@ def _recognised(marks: Marks, task: Task) -> pd.Series:
         fitting += fits
         last[fits] = index
     enough = 2 * np.bincount(answers[0], minlength=count) > len(task.stimuli)
-    found = pd.Series(np.array(names)[last], dtype="str").where((fitting == 1) & enough)
+    found = pd.Series(np.array(names)[last], dtype=STRING).where((fitting == 1) & enough)
     return found.mask(fitting == 0, RANDOM)
 
 
 def _groups_by_order(blocks: pd.DataFrame, task: Task) -> pd.Series:
     """The task's group whose order of mappings each person had, if that is clear for most."""
-    everyone = pd.Series(EVERYONE, blocks.index, dtype="str")
+    everyone = pd.Series(EVERYONE, blocks.index, dtype=STRING)
     if blocks["group"].notna().any() or len(task.groups) < 2:
         return everyone
     place = blocks.groupby("participant", sort=False).cumcount()
@@ -119,7 +120,7 @@ def _groups_by_order(blocks: pd.DataFrame, task: Task) -> pd.Series:
         agrees = blocks["mapping"].isna() | (blocks["mapping"] == planned)
         fits[group] = agrees.groupby(blocks["participant"]).transform("all")
     clear = fits.sum(axis=1) == 1
-    return fits.idxmax(axis=1).astype("str").where(clear, "other") if clear.mean() >= MOST else everyone
+    return fits.idxmax(axis=1).astype(STRING).where(clear, "other") if clear.mean() >= MOST else everyone
 
 
 def _conditions(blocks: pd.DataFrame) -> pd.Series:
@@ -127,10 +128,12 @@ def _conditions(blocks: pd.DataFrame) -> pd.Series:
     place = blocks.groupby("participant", sort=False).cumcount() + 1
     most = max(2 * place.max(), _MAX_NAMES)
     label = blocks["block"] if blocks["block"].nunique() <= most else place
-    numbered = "block " + label.astype("str") if pd.api.types.is_integer_dtype(label) else label.astype("str")
+    numbered = (
+        "block " + label.astype(STRING) if pd.api.types.is_integer_dtype(label) else label.astype(STRING)
+    )
     repeat = blocks.groupby(["participant", "mapping"], sort=False).cumcount().fillna(0).astype(int) + 1
     if (mapping.nunique() < 2 and repeat.max() > 1) or mapping.nunique() > most:
         return numbered
     if repeat.max() <= _MAX_REPEATS:
-        mapping = mapping.mask(repeat > 1, mapping + " (" + repeat.astype("str") + ")")
+        mapping = mapping.mask(repeat > 1, mapping + " (" + repeat.astype(STRING) + ")")
     return mapping.fillna(numbered)

@@ -10,6 +10,7 @@ from inducta.learning.analysis.blocks import by_set_size, measure_of
 from inducta.learning.analysis.endings import CAPPED, COMPLETE
 from inducta.learning.analysis.wilcoxon import rank_sum, signed_rank
 from inducta.learning.structures import RANDOM
+from inducta.strings import STRING
 
 MAX_CROSSED = 12  # With more conditions or groups than this, only neighbours are compared.
 TEST_COLUMNS = ["test", "group", "a", "b", "median_a", "median_b", "n", "statistic", "p", "exact"]
@@ -126,7 +127,7 @@ def facilitation_ratios(blocks: pd.DataFrame, measure: str | None = None) -> pd.
     contrast, whose = np.nonzero(~np.isnan(above + below))
     firsts = np.flatnonzero(~blocks["participant"].duplicated())
     ratios = blocks[["participant", "group"]].iloc[firsts[whose]].reset_index(drop=True)
-    ratios["comparison"] = pd.array([" / ".join(names) for names, *_ in contrasts], dtype="str")[contrast]
+    ratios["comparison"] = pd.array([" / ".join(names) for names, *_ in contrasts], dtype=STRING)[contrast]
     ratios["numerator"], ratios["denominator"] = above[contrast, whose], below[contrast, whose]
     return ratios.assign(ratio=ratios["numerator"] / ratios["denominator"])
 

@@ -8,6 +8,7 @@ from inducta.learning.analysis.comparisons import conditions_of
 from inducta.learning.analysis.endings import COMPLETE, ends_at_criterion
 from inducta.learning.analysis.marks import Marks
 from inducta.learning.task import Task
+from inducta.strings import STRING
 
 KINDS = ("errors", "repeated_errors", "forgotten_responses")
 
@@ -60,7 +61,7 @@ def _curve_labels(blocks: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     structure = blocks["structure"]
     if structure.nunique() > 1:
         several = blocks.groupby("structure")["instance"].transform("max").fillna(0) > 1
-        ordinal = blocks["instance"].map({1: "first ", 2: "second "}).fillna("later ").astype("str")
+        ordinal = blocks["instance"].map({1: "first ", 2: "second "}).fillna("later ").astype(STRING)
         curve = structure.mask(several, ordinal + structure)
         return pd.DataFrame({"panel": structure.fillna("other"), "curve": curve.fillna("other")})
     curve = blocks["condition"] if len(names) <= 8 else pd.Series("all blocks", blocks.index)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.learning.task import Task
+from inducta.strings import STRING
 
 COMPLETE, CAPPED, ABANDONED = "complete", "capped", "abandoned"
 MOST = 0.8  # The share of blocks that shows a rule of the design.
@@ -34,7 +35,7 @@ def endings(blocks: pd.DataFrame, gaps: np.ndarray, task: Task) -> tuple[pd.Seri
         not to_criterion and (stated != CAPPED).all() and _has_fixed_length(blocks, lengths, telling, task)
     )
 
-    status = pd.Series(COMPLETE, blocks.index, dtype="str")
+    status = pd.Series(COMPLETE, blocks.index, dtype=STRING)
     if fixed:
         return stated.fillna(status.mask(last & (lengths < 0.9 * _usual(lengths, blocks)), ABANDONED)), True
     if to_criterion:

@@ -8,6 +8,7 @@ import pandas as pd
 from inducta.fitting.averages import renumbered
 from inducta.learning.curves.rows import Rows
 from inducta.learning.task import Task
+from inducta.strings import STRING
 
 
 class Marks:
@@ -79,9 +80,9 @@ class Marks:
     def at_ends(self, name: str) -> pd.Series:
         """A column of the trial table on each block's last trial; NA if there is no such column."""
         if name not in self.trials:
-            return pd.Series(np.nan, range(len(self.starts)), dtype="str")
+            return pd.Series(np.nan, range(len(self.starts)), dtype=STRING)
         cells = self.trials[name].iloc[self.starts + self.lengths - 1].reset_index(drop=True)
-        return cells.astype("str") if isinstance(cells.dtype, pd.CategoricalDtype) else cells
+        return cells.astype(STRING) if isinstance(cells.dtype, pd.CategoricalDtype) else cells
 
     def criterion_trial(self, set_sizes: np.ndarray) -> np.ndarray:
         """Where each block first has every stimulus answered rightly with no error between; else NaN."""

@@ -14,6 +14,7 @@ from inducta.learning.curves.behaviour import SCORE_NAMES
 from inducta.learning.curves.checks import binned
 from inducta.learning.curves.conditions import describe
 from inducta.learning.curves.plan import Score
+from inducta.strings import STRING
 
 MIN_BLOCKS = 4  # So many blocks for each person make a curve.
 _NO_POINTS = ["participant", "condition", "value"]
@@ -96,7 +97,7 @@ class Summaries:
 
     def _tidy(self, table: pd.DataFrame) -> pd.DataFrame:
         """With plain text for labels, and after `condition` the columns that it was made of."""
-        table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
+        table = table.astype(dict.fromkeys(table.select_dtypes("category"), STRING))
         if table["condition"].isin(self._factors.index).all():
             factors = self._factors.drop(columns=table.columns, errors="ignore").loc[table["condition"]]
             for place, (name, values) in enumerate(factors.items(), table.columns.get_loc("condition") + 1):

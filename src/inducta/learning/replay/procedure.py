@@ -6,6 +6,7 @@ import pandas as pd
 from inducta.learning.encoding import BEGIN, END, Encoded
 from inducta.learning.environments.stimulus_response import meets_criterion
 from inducta.learning.replay.environment import Script
+from inducta.strings import STRING
 
 _MOST = 0.8  # The share of blocks that shows a rule of the design.
 _BLOCKS_TRIED = 40
@@ -35,7 +36,7 @@ def script_for(data: Encoded, table: pd.DataFrame) -> tuple[Script, list[str]]:
 
     status = np.full(len(data.blocks), "complete")
     if "block_status" in table:
-        status = table["block_status"].astype("str").fillna("complete").to_numpy()[data.blocks[:, END] - 1]
+        status = table["block_status"].astype(STRING).fillna("complete").to_numpy()[data.blocks[:, END] - 1]
     first_answer = np.zeros(len(trials), bool)
     first_answer[answered] = ~pd.Index(cell[answered]).duplicated()
     shown = np.bincount(block, first_answer).astype(int)

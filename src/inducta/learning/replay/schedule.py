@@ -11,6 +11,7 @@ from inducta.learning.encoding import BEGIN, END, Encoded
 from inducta.learning.replay.environment import Payoffs
 from inducta.learning.replay.estimation import clearly_better, estimate
 from inducta.learning.replay.history import FEW, History
+from inducta.strings import STRING
 
 CHANCE_PREFIXES = ("p", "prob", "probability")
 MEAN_PREFIXES = ("mean", "payoff")
@@ -121,7 +122,7 @@ def _column_values(history: History, prefix: str) -> tuple[np.ndarray, list[str]
             values[rows] = np.take_along_axis(found, options, axis=1) if names is by_label else found
             used += [column for column in columns if column not in used]
     if history.states == 2 and used:  # The states may have been renumbered; see `encoding`.
-        as_labelled = pd.Index(history.tasks[0].states).get_indexer(table["state"].astype("str"))
+        as_labelled = pd.Index(history.tasks[0].states).get_indexer(table["state"].astype(STRING))
         crossed = np.bincount(history.person, (history.trials["state"] != as_labelled) & history.told) > 0
         values[crossed[history.person]] = np.roll(values[crossed[history.person]], history.responses, axis=1)
     return values, used

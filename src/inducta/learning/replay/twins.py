@@ -16,6 +16,7 @@ from inducta.learning.replay.playing import play_scripts
 from inducta.learning.replay.procedure import script_for
 from inducta.learning.replay.schedule import schedule_for
 from inducta.learning.trial import NONE, UNANSWERED
+from inducta.strings import STRING
 
 _PERSONS_OWN = ("rt", "rt_2", "source_file", "source_row")
 _DESIGN = r"participant|group|session|block(_status)?|mapping|set_size|trial|stimulus|option_\d+"
@@ -56,7 +57,7 @@ class Twins:
         trials = np.concatenate([each.trials for each in played]).take(order)
         twins = self._design.take(trials["origin"]).reset_index(drop=True).assign(**self._answers(trials))
         if self.script.blocks[:, [TO_CRITERION, REPEATS]].any():
-            status = pd.Series(twins.get("block_status", "complete"), twins.index).astype("str")
+            status = pd.Series(twins.get("block_status", "complete"), twins.index).astype(STRING)
             status[self.script.blocks[block[order], TO_CRITERION] > 0] = "complete"
             status[np.concatenate([each.capped for each in played])[order] > 0] = "capped"
             twins = twins.assign(trial=trials["place"].astype(np.int64) + 1, block_status=status)
@@ -147,7 +148,7 @@ def _labelled(
     indices: np.ndarray, labels: Sequence[Sequence[str]], of_row: np.ndarray, like: pd.Series
 ) -> pd.Series:
     """Indices into each row's own task's labels, as a column of whole numbers if `like` is one."""
-    every = pd.array([label for own in labels for label in own], dtype="str")
+    every = pd.array([label for own in labels for label in own], dtype=STRING)
     if pd.api.types.is_integer_dtype(like) and all(label.removeprefix("-").isdecimal() for label in every):
         every = every.astype("Int64")
     first = np.cumsum([0, *map(len, labels)])[of_row]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.learning.trials.codes import numbers_of
+from inducta.strings import STRING
 from inducta.tables import fold
 
 _DATED = re.compile(
@@ -90,7 +91,7 @@ def _finest(columns: list[list[np.ndarray]]) -> list[np.ndarray]:
 
 def _moments(cells: pd.Series) -> list[np.ndarray]:
     """Seconds since 1970, for each format that suits every cell: 05/04/2024 suits two."""
-    codes, texts = pd.factorize(cells.astype("str"))
+    codes, texts = pd.factorize(cells.astype(STRING))
     if len(texts) < 2 or not re.search(r"\d.*[-/.:_ ].*\d", first := texts[0]):
         return []
     forms = [

@@ -9,7 +9,7 @@ def codes_of(trials: pd.DataFrame, name: str) -> np.ndarray:
     if name not in trials:
         return np.zeros(len(trials), np.int8)
     column = trials[name].array
-    codes = column.codes if isinstance(column, pd.Categorical) else pd.factorize(column)[0]
+    codes = column.codes if isinstance(column, pd.Categorical) else column.factorize()[0]
     return codes if codes.min(initial=0) >= 0 else codes.astype(np.int64) + 1
 
 

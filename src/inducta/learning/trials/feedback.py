@@ -29,7 +29,7 @@ def given_scores(trials: pd.DataFrame, missing: Collection[str]) -> tuple[np.nda
     """The file's scores as 1, 0, -1, NaN (empty) or 2 (unreadable); and which are the user's miss code."""
     if "correct" not in trials:
         return numbers_of(trials, "correct"), np.zeros(len(trials), bool)
-    codes, texts = pd.factorize(trials["correct"].array)
+    codes, texts = trials["correct"].array.factorize()
     words = [*(plain(text).strip().lower() for text in texts.tolist()), ""]
     scores = np.array([np.nan if word in MISSING else SCORES.get(word, 2) for word in words])
     declared = np.array([word in missing and word not in ("", "0", "1") for word in words])

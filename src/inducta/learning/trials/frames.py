@@ -12,6 +12,7 @@ from inducta.learning.trials.keeping import attach_record, from_one_reading, sto
 from inducta.learning.trials.order import true_order
 from inducta.learning.trials.positions import Positions
 from inducta.record import KEY_COLUMN
+from inducta.strings import STRING
 
 
 def is_trial_table(frame: pd.DataFrame) -> bool:
@@ -23,9 +24,9 @@ def is_trial_table(frame: pd.DataFrame) -> bool:
     ):
         return False
     person = frame["participant"].dtype
-    simulated = isinstance(person, pd.CategoricalDtype) and person.categories.dtype == "str"
+    simulated = isinstance(person, pd.CategoricalDtype) and person.categories.dtype == STRING
     marked = KEY_COLUMN in frame or "source_row" in frame
-    if not ((simulated and (marked or "rt" not in frame)) or (person == "str" and marked)):
+    if not ((simulated and (marked or "rt" not in frame)) or (person == STRING and marked)):
         return False
     labels = [frame[role] for role in ("participant", "block", "stimulus") if role in frame]
     if any(column.hasnans for column in labels) or any(map(is_float_dtype, (*labels, frame["response"]))):

@@ -16,7 +16,9 @@ from inducta.learning.trials.findings import question
 from inducta.learning.trials.roles import NONE, ROLES, NoTrialsError
 from inducta.learning.trials.rows import POSITION, Request, trial_rows
 from inducta.options import column_option, option
+from inducta.strings import STRING
 from inducta.tables import Table, fold, read_table
+from inducta.tables.cells import TEXT
 from inducta.tables.conditions import check_occurred
 
 TrialSource: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
@@ -55,7 +57,8 @@ def gather(source: TrialSource, request: Request, encoding: str | None) -> pd.Da
     _report(request, stated, [name for name, _ in skipped] + emptied, notes)
     protect([] if isinstance(source, pd.DataFrame) else used)
     joined = pa.concat_tables(parts, promote_options="permissive")
-    trials = joined.combine_chunks().to_pandas() if len(parts) > 1 else joined.to_pandas()
+    joined = joined.combine_chunks() if len(parts) > 1 else joined
+    trials = joined.to_pandas(types_mapper={TEXT: STRING}.get)
     _check_alike(trials, request)
     if isinstance(source, pd.DataFrame):
         _restore_origins(trials, source)

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from inducta.learning.task import Task, braun2010
+from inducta.strings import STRING
 from inducta.tables import MISSING
 from inducta.tables.cells import plain
 
@@ -22,9 +23,9 @@ _ABBREVIATIONS = {
 }
 
 
-def each(cells: pd.Series, change: Callable[[str], object], dtype: str = "str") -> pd.Series:
+def each(cells: pd.Series, change: Callable[[str], object], dtype: str = STRING) -> pd.Series:
     """Apply a function once to each different cell."""
-    codes, different = pd.factorize(cells.array)
+    codes, different = cells.array.factorize()
     texts = different.tolist()
     results = list(map(change, texts))
     if dtype == cells.dtype and results == texts:
@@ -64,7 +65,7 @@ class Speller:
 
 def stimuli(cells: pd.Series, known: Sequence[str]) -> pd.Series:
     """Stimuli as the task spells them. Without a task, case tells two apart, as do 01 and 001."""
-    codes, different = pd.factorize(cells.array, use_na_sentinel=False)
+    codes, different = cells.array.factorize(use_na_sentinel=False)
     return pd.Series(_stimuli(pd.Series(different), known).array.take(codes), cells.index)
 
 
@@ -115,7 +116,7 @@ def counts(cells: pd.Series) -> pd.Series:
 
 def as_numbers(cells: pd.Series) -> pd.Series:
     """Integers if every label is one, and otherwise the text."""
-    codes, different = pd.factorize(cells.array)
+    codes, different = cells.array.factorize()
     if not all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) for text in different.tolist()):
         return cells
     numbers = pd.array(list(map(int, different.tolist())), dtype="Int64")
@@ -137,7 +138,7 @@ def optional(cells: pd.Series, literal: Collection[str]) -> pd.Series:
 
 def typed(cells: pd.Series) -> pd.Series:
     """A column of no role: numbers if it plainly holds them, and otherwise text."""
-    codes, texts = pd.factorize(cells.array)
+    codes, texts = cells.array.factorize()
     values = pd.Series(texts)
     blank = values.isin(["", " ", "NA", "n/a"])
     values = values.mask(blank)

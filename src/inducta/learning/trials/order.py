@@ -7,6 +7,7 @@ from inducta.learning.trials.codes import changes, different, joint, repeats, sp
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.positions import Positions
 from inducta.options import column_option, option
+from inducta.strings import STRING
 
 ORDERS = ("columns", "file")
 _SHORTEST_STRETCH = 3  # Blocks that come back in shorter stretches than this are mixed up.
@@ -223,7 +224,7 @@ class _Sorter:
         trials = self.at.trials
         before = rows[: int((rows == row).argmax())]
         steady = trials.iloc[before].nunique() == 1
-        moved = trials.iloc[row].astype("str") != trials.iloc[before[0]].astype("str")
+        moved = trials.iloc[row].astype(STRING) != trials.iloc[before[0]].astype(STRING)
         marks = [name for name in trials.columns[steady & moved] if len(before) > 1 and name[0] != " "]
         name, where = (marks[0], f", where {marks[0]!r} changes") if marks else ("restarts", "")
         return question(

@@ -90,7 +90,7 @@ def _labelled(trials: pd.DataFrame, name: str) -> tuple[np.ndarray, np.ndarray]:
     column = trials[name]
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" and name != "mapping":
         return column.to_numpy(), column.to_numpy()
-    codes, labels = pd.factorize(column.array, use_na_sentinel=False)
+    codes, labels = column.array.factorize(use_na_sentinel=False)
     return codes, (label_numbers(labels.tolist()) if name != "mapping" else np.full(len(labels), np.nan))[
         codes
     ]

@@ -10,6 +10,7 @@ import pandas as pd
 from inducta.learning.trials.codes import anywhere, codes_of, joint, repeats
 from inducta.learning.trials.findings import Findings
 from inducta.learning.trials.labels import first_item, key_of_code
+from inducta.strings import STRING
 from inducta.tables import Table, fold
 from inducta.tables.cells import Column, among, changed, distinct, emptied, passing, plain
 
@@ -70,7 +71,7 @@ def from_hbayesdm(table: Table, chosen: Mapping[str, str], findings: Findings) -
         return table
     findings.assumed("roles", text)
     cells = {
-        name: pd.Series(values, table.frame.index).astype("str").fillna("") for name, values in added.items()
+        name: pd.Series(values, table.frame.index).astype(STRING).fillna("") for name, values in added.items()
     }
     return replace(table, frame=table.frame.assign(**cells))
 

@@ -15,6 +15,7 @@ from inducta.learning.trials.programs import logs_screens
 from inducta.learning.trials.roles import ROLES, options_in
 from inducta.learning.trials.rows import FEATURE
 from inducta.options import column_option, option
+from inducta.strings import STRING
 from inducta.tables import MISSING, fold, read_table
 from inducta.tables.cells import plain
 
@@ -113,7 +114,7 @@ def _settle_the_answer(trials: pd.DataFrame, names: list[str], block: np.ndarray
 
 def take_as_stimulus(trials: pd.DataFrame, names: list[str]) -> None:
     """Make a stimulus of these columns, which are its features if there are several."""
-    first, *others = parts = [labels.each(trials[name].astype("str").fillna(""), plain) for name in names]
+    first, *others = parts = [labels.each(trials[name].astype(STRING).fillna(""), plain) for name in names]
     trials["stimulus"] = labels.stimuli(first.str.cat(others, sep="/") if others else first, ())
     for name, part in zip(names, parts, strict=True) if others else ():
         trials[FEATURE + name] = part
@@ -126,7 +127,7 @@ def _flickers(value: np.ndarray, within: np.ndarray) -> bool:
 
 def _could_be_stimulus(trials: pd.DataFrame, name: str, block: np.ndarray, cued: bool) -> bool:
     """Whether a column of unknown name that changes from trial to trial may tell stimuli apart."""
-    value, text = codes_of(trials, name), trials[name].dtype == "str"
+    value, text = codes_of(trials, name), trials[name].dtype == STRING
     shown = different(block, value)
     recurs = shown <= min(len(value) / 2, _MOST_STIMULI * block[-1])
     if _CONSEQUENCE.search(name.lower()):
@@ -153,7 +154,7 @@ def _commonest_share(group: np.ndarray, response: np.ndarray) -> float:
 def warn_of_case(stimuli: pd.Series, findings: Findings) -> None:
     """Say so if two stimuli differ only in letter case, which single letters may do by design."""
     spellings: dict[str, str] = {}
-    for name in stimuli.unique().tolist() if stimuli.dtype == "str" else ():
+    for name in stimuli.unique().tolist() if stimuli.dtype == STRING else ():
         if len(name) > 1 and (other := spellings.setdefault(name.casefold(), name)) != name:
             findings.warning(
                 "stimuli",
@@ -168,7 +169,7 @@ def joined_features(trials: pd.DataFrame) -> pd.DataFrame | None:
     names = [name for name in trials.columns if name.startswith(FEATURE)]
     if not names:
         return None
-    table = trials[["stimulus", *names]].drop_duplicates("stimulus").astype("str")
+    table = trials[["stimulus", *names]].drop_duplicates("stimulus").astype(STRING)
     table.columns = pd.Index(["label", *(name.removeprefix(FEATURE) for name in names)])
     return table.set_index("label").sort_index()
 

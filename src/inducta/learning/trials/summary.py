@@ -7,6 +7,7 @@ import pandas as pd
 
 from inducta.errors import listing
 from inducta.learning.trials.codes import changes, codes_of, repeats
+from inducta.strings import STRING
 
 
 def summarise(trials: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
@@ -20,9 +21,9 @@ def summarise(trials: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
     lengths = np.diff(starts, append=len(trials))
     line = np.repeat(owner, lengths)
 
-    lines = {"participant": trials["participant"].iloc[firsts].astype("str").array}
+    lines = {"participant": trials["participant"].iloc[firsts].astype(STRING).array}
     if "group" in trials:
-        lines["group"] = trials["group"].iloc[firsts].astype("str").array
+        lines["group"] = trials["group"].iloc[firsts].astype(STRING).array
     for name in ("session", "block"):
         if name in trials:
             label = trials[name].to_numpy() if trials[name].dtype == np.int32 else codes_of(trials, name)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from inducta.learning.trials import labels
 from inducta.learning.trials.codes import anywhere
+from inducta.strings import STRING
 from inducta.tables import MISSING
 from inducta.tables.cells import plain
 
@@ -34,7 +35,7 @@ class Vocabulary:
     def __init__(
         self, trials: pd.DataFrame, roles: Sequence[str], person: np.ndarray, known: Sequence[str]
     ) -> None:
-        found = {role: pd.factorize(trials[role].array, use_na_sentinel=False) for role in roles}
+        found = {role: trials[role].array.factorize(use_na_sentinel=False) for role in roles}
         texts = {
             role: ["" if pd.isna(text) else plain(text) for text in found[role][1].tolist()] for role in roles
         }
@@ -85,16 +86,16 @@ class Vocabulary:
         for indices in self.columns.values():
             used[indices] = True
         names = pd.Series(
-            [name if wanted else None for name, wanted in zip(self.names, used, strict=False)], dtype="str"
+            [name if wanted else None for name, wanted in zip(self.names, used, strict=False)], dtype=STRING
         )
         values = labels.as_numbers(names)
         columns = {}
         for role, indices in self.columns.items():
-            taken = values.astype("str" if values.dtype == "str" else "Int64").array.take(
+            taken = values.astype(STRING if values.dtype == STRING else "Int64").array.take(
                 indices, allow_fill=True
             )
             columns[role] = (
-                taken if values.dtype == "str" or (indices < 0).any() else taken.to_numpy(np.int64)
+                taken if values.dtype == STRING or (indices < 0).any() else taken.to_numpy(np.int64)
             )
         return columns
 

@@ -1,0 +1,32 @@
+from . import beliefs as beliefs
+from . import characters as characters
+from . import coincidences as coincidences
+from . import datasets as datasets
+from . import experiment as experiment
+from . import learning as learning
+from . import perception as perception
+from .beliefs import bayes as bayes
+from .errors import InputError as InputError
+from .fitting.fit import Fit as Fit
+from .fitting.model import Model as Model
+from .fitting.parameters import Parameter as Parameter
+from .learning.analysis import analyze as analyze
+from .learning.checking import check as check
+from .learning.environments import Environment as Environment
+from .learning.learner import Learner as Learner
+from .learning.rules import Rules as Rules
+from .learning.structures import Structure as Structure
+from .learning.task import Block as Block
+from .learning.task import Task as Task
+from .learning.taskfile import load_task as load_task
+from .learning.trials import read_trials as read_trials
+from .record import Record as Record
+from .studies import replicate as replicate
+from .workflow import compare as compare
+from .workflow import fit as fit
+from .workflow import power as power
+from .workflow import predict as predict
+from .workflow import recover as recover
+from .workflow import simulate as simulate
+
+__version__: str
