@@ -22,6 +22,7 @@ from inducta.learning.task import Task
 from inducta.learning.trial import ANSWERS
 
 if TYPE_CHECKING:
+    from inducta.learning.responses.rule import ResponseRule
     from inducta.learning.scoring import TrialScorer
     from inducta.learning.taskfile import TaskLike
 
@@ -37,6 +38,8 @@ INITIAL = Shared("initial", 0, 1, 0.5, free=False, allowed=(-1e6, 1e6))
 SKIP = Shared("skip", 0, 1_000_000, 0, integer=True, free=False)
 #: A learner without a parameter of one of these names gets it when it is fixed or freed.
 SHARED = (STICK, LAPSE, INITIAL, SKIP)
+#: The response rules that may follow a learner's name, as in "dual-rate+race".
+RESPONSE_RULES = ("diffusion", "race")
 
 #: The arguments that each function must begin with. Any further ones name columns of the trial table.
 ARGUMENTS = {
@@ -108,6 +111,10 @@ class Learner(Model):
     exact
         Whether it is an ideal observer, which cannot go on after feedback that no mapping could produce.
         Such data are refused. It has the parameters `stay` and `lapse`.
+    withholds
+        Whether one of its responses is to do nothing, so that it can take no response rule.
+    response_rule
+        What `with_rule` has put in place of the softmax.
     asked
         The parameters that have been fixed or freed, which `with_outcomes` leaves alone.
     """
@@ -130,6 +137,8 @@ class Learner(Model):
     with_outcomes: Mapping[str, float | None] = field(default_factory=lambda: {"carry": 0}, hash=False)
     usual_task: TaskLike = "braun2010"
     exact: bool = False
+    withholds: bool = False
+    response_rule: ResponseRule | None = None
     asked: frozenset[str] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
@@ -154,6 +163,31 @@ class Learner(Model):
                 )
         if not parameters:
             raise InputError(f"The learner {self.name!r} needs a parameter or a table.")
+
+    def with_rule(self, name: str) -> Learner:
+        """This learner as a model of choices and their times.
+
+        Parameters
+        ----------
+        name
+            "diffusion", for two options, or "race", for any number.
+
+        Returns
+        -------
+        Learner
+            It learns as before, and has the rule's parameters too. If one of those has the name of one of
+            the learner's own, the rule's name goes before it, as in `diffusion_bias`.
+
+        Examples
+        --------
+        >>> from inducta.learning.learners import get_learner
+        >>> timed = get_learner("q-learning").with_rule("race")
+        >>> timed.name, [p.name for p in timed.parameters if p.free]
+        ('q-learning+race', ['alpha', 'beta', 'carry', 'threshold', 'ndt', 'urgency'])
+        """
+        from inducta.learning.responses.timed import with_rule
+
+        return with_rule(self, name)
 
     def further_arguments(self, role: str) -> list[str]:
         """The names of the columns that one of the functions takes."""

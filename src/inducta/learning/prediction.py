@@ -39,13 +39,21 @@ def with_trace(
         raise row_error(scorer.table, int(failed.argmax()), cause)
 
     columns = {"p_response": np.exp(log_p), "log_p_response": log_p}
+    log_p_choice = log_p
+    if learner.response_rule:
+        columns["p_choice"] = np.where(scorer.data.trials["response"] >= 0, 1 - others, np.nan)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            log_p_choice = np.log(columns["p_choice"])
+        second = np.where(np.isnan(scorer.data.trials["rt_2"]), np.nan, second)
     if scorer.task.states:
         columns["p_response_2"] = np.where(scorer.scored, np.exp(second), np.nan)
     columns |= {name: trace.pop(name) for name in ("p_correct", "entropy")}
     if scorer.task.outcomes is None:
         with np.errstate(divide="ignore"):
             told = scorer.data.trials["outcome"]
-            columns["surprise"] = 0.0 - np.select([told == 1, told == 0], [log_p, np.log(others)], np.nan)
+            columns["surprise"] = 0.0 - np.select(
+                [told == 1, told == 0], [log_p_choice, np.log(others)], np.nan
+            )
     place = np.empty_like(scorer.order)
     place[scorer.order] = np.arange(len(place))
     added = {name: column[place] for name, column in (columns | trace).items()}

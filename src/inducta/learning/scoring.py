@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -23,9 +24,10 @@ from inducta.learning.replay.environment import no_payoffs
 from inducta.learning.replay.playing import play_scripts
 from inducta.learning.replay.procedure import as_shown
 from inducta.learning.replay.twins import Twins
+from inducta.learning.responses.times import with_times
 from inducta.learning.simulation import simulate_each
 from inducta.learning.taskfile import TaskLike
-from inducta.learning.trial import NONE
+from inducta.learning.trial import NONE, TIMES
 from inducta.learning.trials import as_trials, record_of
 from inducta.record import Record
 from inducta.strings import STRING
@@ -53,6 +55,10 @@ class TrialScorer(Scorer):
         self.machines = [Machine(learner, task, blocks) for task in design.tasks]
         self.of_person, self.offsets = design.of_person, design.data.offsets
         self.data, self.scored = _for_learner(design.data, learner, self.table, bool(self.task.states))
+        if learner.response_rule:
+            responses = np.array([len(task.responses) for task in design.tasks])[self.of_person]
+            self.data, self.scored, notes = with_times(learner, layout, self.data, responses, self.scored)
+            self.notes = (*self.notes, *notes)
         self.inert = self.inert_in(np.ones(len(self.table), bool))
         if outcomes := self.task.outcomes:
             self.settings = {"outcome_range": [outcomes.low, outcomes.high]}
@@ -140,6 +146,10 @@ class TrialScorer(Scorer):
         log_p = self.trace(values)["log_p_response"]
         return np.where(self.scored & np.isnan(log_p), -np.inf, log_p)
 
+    def facts(self) -> pd.DataFrame:
+        times = {name: self.data.trials[name] for name in TIMES if self.learner.response_rule}
+        return super().facts().assign(**times)
+
     @cached_property
     def _twins(self) -> Twins | None:
         """None where a given task's environment knows the schedule better than the data do."""
@@ -215,7 +225,11 @@ class IdealScorer(TrialScorer):
 
     def _at(self, **values: float) -> dict[str, np.ndarray]:
         sets = self.machines[0].parameter_sets
-        return self.trace(np.tile(self.learner.fix(**values).defaults, (len(self.participants), sets)))
+        scorer = self._copy()
+        if self.learner.response_rule:  # It would give every answer some chance.
+            untimed = replace(self.learner, response_rule=None)
+            scorer.machines = [Machine(untimed, each.task, each.blocks, sets) for each in self.machines]
+        return scorer.trace(np.tile(self.learner.fix(**values).defaults, (len(self.participants), sets)))
 
     @cached_property
     def _without_lapses(self) -> dict[str, np.ndarray]:
@@ -229,7 +243,11 @@ class IdealScorer(TrialScorer):
             self.learner.names.index("lapse"),
             self.learner.defaults,
         )
-        plain = values.shape[1] == len(defaults) and "stick" not in self.learner.names
+        plain = (
+            values.shape[1] == len(defaults)
+            and "stick" not in self.learner.names
+            and not self.learner.response_rule
+        )
         if not plain or self.data.options.shape[1] or np.delete(values != defaults, column, axis=1).any():
             return super().log_likelihood(people, values, counted)
         used, out = self.scored if counted is None else self.scored & counted, np.empty(len(people))
@@ -251,7 +269,9 @@ class IdealScorer(TrialScorer):
 
     def check(self, trace: dict[str, np.ndarray] | None = None) -> None:
         """Refuse the first feedback that no mapping could produce. `trace` is one made without lapses."""
-        if not self._impossible(self._without_lapses if trace is None else trace).any():
+        if not self._impossible(
+            self._without_lapses if trace is None or self.learner.response_rule else trace
+        ).any():
             return
         if (impossible := self._impossible(self._at(stay=0.5, lapse=0))).any():
             row = int(impossible.argmax())

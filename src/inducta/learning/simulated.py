@@ -10,6 +10,7 @@ import pandas as pd
 
 from inducta.learning.engine.views import Log
 from inducta.learning.task import Task
+from inducta.learning.trial import TIMES
 from inducta.parallel import spread
 from inducta.strings import STRING
 
@@ -36,7 +37,8 @@ def batch_of(task: Task, log: Log, people: int) -> Batch:
     if task.outcomes:
         columns |= {name: trials[name].copy() for name in ("outcome", "forgone")}
     columns["correct_response"] = trials["correct_response"].astype(np.int16)
-    columns |= {name: trials[name].copy() for name in environment.columns}
+    times = [name for name in TIMES[: 1 + bool(task.states)] if name in (trials.dtype.names or ())]
+    columns |= {name: trials[name].copy() for name in (*times, *environment.columns)}
     columns |= dict(zip(task.mean_columns, log.means[:rows].T.copy(), strict=False))
     return Batch(columns, log.lengths[:people], log.capped[:people])
 
@@ -108,18 +110,15 @@ def _design(task: Task, blocks: int) -> tuple[dict[str, np.ndarray], dict[str, S
 
 def _with_gaps(table: pd.DataFrame, task: Task, batches: Sequence[Batch]) -> pd.DataFrame:
     """Leave cells empty where a trial lacks something, and drop the columns that all lack."""
-    if task.has_mappings:
+    if task.has_mappings and "rt" not in table:
         return table.drop(columns="forgone") if task.outcomes else table
-    for name in table.filter(regex=r"^(option_\d+|state|response_2|correct_response)$"):
+    for name in table.filter(regex=r"^(option_\d+|response|state|response_2|correct_response)$"):
         if (lacking := np.concatenate([batch.columns[name] for batch in batches]) < 0).any():
-            for gapped in (name, "correct") if name == "correct_response" else (name,):
+            for gapped in (name, "correct") if name in ("response", "correct_response") else (name,):
                 is_number = pd.api.types.is_integer_dtype(table[gapped])
                 table[gapped] = (table[gapped].astype("Int64") if is_number else table[gapped]).mask(lacking)
-    unused = [
-        name
-        for name in ("forgone", "correct_response", "correct")
-        if name in table and not table[name].count()
-    ]
+    unused = [name for name in ("forgone", "correct_response") if name in table and not table[name].count()]
+    unused += ["correct"] if "correct_response" in unused else []
     return table.drop(columns=unused)
 
 

@@ -13,10 +13,11 @@ from inducta.learning.engine.views import Log
 from inducta.learning.learner import Learner
 from inducta.learning.learners import LearnerLike, get_learner
 from inducta.learning.procedure import LENGTH, SET_SIZE, TO_CRITERION, plan_of
+from inducta.learning.responses.times import check_task
 from inducta.learning.simulated import Batch, batch_of, trial_table
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, load_task
-from inducta.learning.trial import blank_trials
+from inducta.learning.trial import TIMES, blank_trials
 from inducta.learning.trials import attach_task
 from inducta.parallel import interruptibly, spread
 
@@ -71,12 +72,17 @@ def simulate_each(
     plan = plan_of(task, lenient=learner.mastered is not None and task.outcomes is None)
     blocks = int(np.diff(plan.groups).max())
     machine, world = Machine(learner, task, blocks), environment.world(task)
-    if lacking := [name for name in columns_of(learner) if name not in environment.columns]:
+    times = TIMES if learner.response_rule else ()
+    if lacking := [name for name in columns_of(learner) if name not in (*environment.columns, *times)]:
         raise InputError(
             f"{learner.name} needs a column {lacking[0]!r}, which the task {task.name} does not make. "
             "Simulate it in a task that does, or in the design of trials that have it."
         )
-    blank = blank_trials(1, environment.columns)
+    if learner.response_rule:
+        check_task(learner, task)
+    blank = blank_trials(1, {**environment.columns, **dict.fromkeys(times, float)})
+    for name in times:
+        blank[name] = np.nan
     groups = np.arange(len(values)) % len(task.groups) if groups is None else groups
     room = int(np.add.reduceat(plan.blocks[:, LENGTH], plan.groups[:-1]).max())
     least = np.where(plan.blocks[:, TO_CRITERION], plan.blocks[:, SET_SIZE], plan.blocks[:, LENGTH])

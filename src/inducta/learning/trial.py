@@ -24,6 +24,8 @@ BLANK: dict[str, Any] = {
     "parameter_set": np.int16(0),  # where conditions have parameters of their own
     "ends_block": np.False_,
 }
+#: The further fields, in seconds, of the trials of a learner with a response rule.
+TIMES = ("rt", "rt_2")
 #: What a learner cannot know when it chooses.
 ANSWERS = ("response", "outcome", "forgone", "correct", "correct_response", "state", "response_2")
 

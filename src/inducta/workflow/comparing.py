@@ -10,9 +10,12 @@ import pandas as pd
 
 from inducta.errors import InputError, listing
 from inducta.fitting.comparison import CRITERIA, by_person, compare_scores
+from inducta.learning.learner import RESPONSE_RULES
+from inducta.learning.learners import split_rule
 from inducta.record import Record
 from inducta.tables import Table
 from inducta.workflow.fitted import Fitted, about, fitted_table
+from inducta.workflow.models import refuse_mixed
 
 if TYPE_CHECKING:
     from inducta.report import Report
@@ -74,6 +77,12 @@ def read_scores(fits: Sequence[Fitted], by: str | None = None) -> pd.DataFrame:
         join="inner",
         ignore_index=True,
     )
+    refuse_mixed(
+        {
+            label: split_rule(label.partition("(")[0])[1] in RESPONSE_RULES
+            for label in scores["model"].unique()
+        }
+    )
     _check_same_data(scores, tables)
     runs = scores.drop_duplicates(["participant", "model", "run"])
     if len(again := runs[runs.duplicated(["participant", "model"])]):
@@ -116,7 +125,7 @@ def _check_same_data(scores: pd.DataFrame, tables: Sequence[Table]) -> None:
         raise InputError(
             f"{first} and {second} were fitted to different data, so they cannot be compared: the models did "
             f"not score the same trials of participant {listing(people, 10)}. Fit them to the same files, "
-            "with the same reading options. Models of choices and times can be compared only with each other."
+            "with the same reading options."
         )
 
 

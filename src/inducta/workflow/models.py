@@ -16,7 +16,7 @@ from inducta.files import PathLike
 from inducta.fitting.model import Model
 from inducta.fitting.rowwise import RowModel
 from inducta.learning.learner import Learner
-from inducta.learning.learners import NAMES, get_learner
+from inducta.learning.learners import NAMES, get_learner, split_rule
 from inducta.learning.taskfile import load_task
 from inducta.tables import read_table
 
@@ -38,6 +38,7 @@ def get_models(
         raise InputError("Name at least one model.")
     if len({isinstance(model, Learner) for model in found}) > 1:
         raise InputError("Learners cannot be fitted beside other models, which take another kind of table.")
+    refuse_mixed({model.name: isinstance(model, Learner) and bool(model.response_rule) for model in found})
     changes: list[tuple[str, float | None]] = [
         (key, None) for key in ([free] if isinstance(free, str) else free)
     ]
@@ -54,6 +55,16 @@ def get_models(
     return found
 
 
+def refuse_mixed(timed: Mapping[str, bool]) -> None:
+    """Refuse to set models of choices and times beside models of choices alone."""
+    one_of = {has_times: name for name, has_times in timed.items()}
+    if len(one_of) > 1:
+        raise InputError(
+            f"{one_of[True]} gives a density of choices and times, and {one_of[False]} a probability of "
+            "choices alone, so they cannot be compared. Give every model a response rule, or none."
+        )
+
+
 def _possible(model: Model) -> list[str]:
     return [parameter.name for parameter in (*model.parameters, *model.optional)]
 
@@ -68,6 +79,11 @@ def _get_model(model: ModelLike) -> Model:
         except ValueError:
             raise InputError(f"{model}: write a variant as MODEL(NAME=NUMBER, NAME=NUMBER).") from None
         return replace(_get_model(variant[1]).fix(**values), shown=tuple(values))
+    plain, rule = split_rule(str(model))
+    if rule:
+        if not isinstance(learner := _get_model(plain), Learner):
+            raise InputError(f"{learner.name} is not a learner, and takes no response rule.")
+        return learner.with_rule(rule)
     name = str(model).lower().replace("_", "-")
     if name in NAMES or ".py" in name:
         return get_learner(model)

@@ -25,7 +25,7 @@ from inducta.errors import InputError
 from inducta.learning.engine import branches
 
 _LIBRARIES = ("numpy", "scipy", "numba", *sys.stdlib_module_names)
-_DRIVERS = ("inducta.learning.engine.drivers", "inducta.learning.engine.steps")
+_DRIVERS = tuple(f"inducta.learning.engine.{module}" for module in ("drivers", "steps", "timing"))
 _THIS_RUN = secrets.token_hex(8)
 _dispatchers: dict[str, Any] = {}
 _built_in: dict[tuple[Any, ...], Any] = {}  # drivers of no user's code, which cannot have been edited

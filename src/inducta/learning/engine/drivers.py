@@ -20,6 +20,12 @@ OBSERVE: Any = None
 OBSERVE_AFTER: Any = None
 MASTERED: Any = None
 
+# Those of `timing`, if it has a response rule.
+TIMED = False
+PREPARE_RULE: Any = None
+TIMED_CHANCES: Any = None
+TIMED_DRAW: Any = None
+
 # The environment's.
 BEGIN_BLOCK: Any = None
 PRESENT: Any = None
@@ -51,12 +57,15 @@ def _load(floats: np.ndarray, sources: np.ndarray, values: np.ndarray, first: in
 def _multiplied(logs: float, product: float, chance: float, share: float, offset: float) -> Any:
     """The likelihood exp(logs) x product, times a `chance` whose logarithm is log(share) + offset.
 
-    Logarithms are slow, so they are taken only when the product would underflow.
+    Logarithms are slow, so they are taken only when the product would underflow. A product of densities
+    may overflow too.
     """
-    tiny = product * chance < 1e-280
-    if some(tiny):
-        logs = select(tiny, logs + math.log(product) + math.log(share) + offset, logs)
-    return logs, select(tiny, 1.0, product * chance)
+    extreme = product * chance < 1e-280
+    if TIMED:
+        extreme = select(product > 1e280, True, extreme)
+    if some(extreme):
+        logs = select(extreme, logs + math.log(product) + math.log(share) + offset, logs)
+    return logs, select(extreme, 1.0, product * chance)
 
 
 def score(
@@ -74,7 +83,7 @@ def score(
     work, memory = WORKSPACE(work_table), MEMORY(memory_table)
     parameters, weights = work.parameters, work.weights
     shown, scratch = (parameters, work.initial, work.answers, work.offered), (weights, work.exponentials)
-    restricted, first = data.options.shape[1] > 0, 0
+    first = 0
     while first < len(people):
         person, count = people[first], 1
         while (
@@ -83,6 +92,8 @@ def score(
             count += 1
         _copy(work.cells, work.blank)
         _load(work.parameter_floats, work.sources, values, first, count)
+        if TIMED:
+            PREPARE_RULE(parameters)
         logs, product = 0.0, 1.0
         for number in range(data.people[person + 1] - data.people[person]):
             extent, previous = data.blocks[data.people[person] + number], NONE
@@ -90,15 +101,15 @@ def score(
             block = view_of(shown, facts, opening, number, extent[SIZE], extent[NEW] != 0)
             start_block(parameters, work.tables, work.last, memory, block, opening)
             for row in range(extent[BEGIN], extent[END]):
-                trial = data.trials[row]
+                trial, options = data.trials[row], data.options[row]
                 if halt[0]:
                     return HALTED
                 if trial.response == NONE:
                     continue
-                offer(work.offered, data.options[row])
+                offer(work.offered, options)
                 for stage in range(1 + (trial.state >= 0)):
                     _, chance, share, offset = choice(
-                        parameters, scratch, facts, memory, block, trial, stage == 1, restricted, previous
+                        parameters, scratch, facts, memory, block, trial, stage == 1, options, previous
                     )
                     if counted[row]:
                         logs, product = _multiplied(logs, product, chance, share, offset)
@@ -163,13 +174,15 @@ def play(
     world, log = WORLD(world_table), LOG(log_table)
     parameters, weights = work.parameters, work.weights
     shown, scratch = (parameters, work.initial, work.answers, work.offered), (weights, work.exponentials)
-    restricted, tracing, row = log.options.shape[1] > 0, log.trace.shape[1] > 0, 0
+    tracing, row = log.trace.shape[1] > 0, 0
     sizes = len(work.initial) - facts.states, len(weights), facts.states
     for person in range(len(groups)):
         if row + room > len(log.trials):
             return person
         _copy(work.cells, work.blank)
         _load(work.parameter_floats, work.sources, values, person, 1)
+        if TIMED:
+            PREPARE_RULE(parameters)
         _copy(world.cells_, world.blank_)
         first, number, previous = plan.groups[groups[person]], -1, NONE
         block = view_of(shown, facts, blank_trial[0], 0, 0, True)
@@ -199,17 +212,26 @@ def play(
                 _copy(log.options[row], setting.options)
                 _copy(log.means[row], setting.means)
 
-                given = trial.response != UNANSWERED
+                given, late, options = trial.response != UNANSWERED, False, setting.options
                 for stage in range(2):
                     total, _, share, offset = choice(
-                        parameters, scratch, facts, memory, block, trial, stage == 1, restricted, previous
+                        parameters, scratch, facts, memory, block, trial, stage == 1, options, previous
                     )
                     if tracing and stage == 0:
+                        if TIMED:
+                            TIMED_CHANCES(parameters, scratch, facts, block, trial, options)
                         _describe(weights, total, trial, trace)
                     if tracing and trial.response >= 0:
                         trace[LOG_P_RESPONSE + stage] = math.log(share) + offset
                     if not given:
-                        response = _drawn(rng, weights, total)
+                        if TIMED:
+                            response, late = TIMED_DRAW(
+                                parameters, weights, facts, block, trial, stage == 1, options, rng
+                            )
+                            if late:  # As with a person's miss, the environment is not told.
+                                break
+                        else:
+                            response = _drawn(rng, weights, total)
                         if response == NONE:
                             return NO_PROBABILITY
                         if stage == 0:
@@ -221,13 +243,13 @@ def play(
                             return STRANGE_TRIAL
                     if trial.state < 0:
                         break
-                if not given:
+                if not given and not late:
                     settle(setting, trial)
 
                 p, regressors = own_values(parameters, trial), (len(trace) - OBSERVED) // 2
                 if tracing:
                     OBSERVE(memory, p, block, trace[OBSERVED : OBSERVED + regressors], trial)
-                if trial.response >= 0:
+                if trial.response >= 0 and not late:
                     teach(parameters, facts, memory, block, trial)
                     previous = trial.response
                 if tracing and not math.isnan(trial.outcome):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Mapping
@@ -15,12 +16,13 @@ import numpy as np
 from inducta import parallel, progress
 from inducta.errors import InputError
 from inducta.learning.encoding import Encoded
-from inducta.learning.engine import drivers, lanes, views
+from inducta.learning.engine import drivers, lanes, timing, views
 from inducta.learning.engine.bundles import Bundle
 from inducta.learning.engine.calls import with_trial
 from inducta.learning.engine.compiler import compiled
 from inducta.learning.engine.memory import own_parameters, record, workspace, world_bundle
 from inducta.learning.environments import Environment
+from inducta.learning.layout import in_order
 from inducta.learning.learner import Learner, Shared
 from inducta.learning.procedure import Plan
 from inducta.learning.task import Task
@@ -63,6 +65,8 @@ class Machine:
             right_or_wrong=task.outcomes is None,
             sticky="stick" in shared,
             lapsing="lapse" in shared,
+            first=list(task.responses).index(in_order(set(task.responses))[0]),
+            deadline=float(task.deadline or math.inf),
         )
         self._forget()
 
@@ -181,6 +185,24 @@ class Machine:
             "LOGITS": learner.logits,
             "TAKES_FORGONE": "forgone" in taken,
             "TAKES_STATE": "state" in taken,
+            **self._rule_bindings(),
+        }
+
+    def _rule_bindings(self) -> dict[str, Any]:
+        if not (rule := self.learner.response_rule):
+            return {}
+        return {
+            "TIMED": True,
+            "PREPARE_RULE": timing.prepare,
+            "TIMED_CHOICE": timing.choice,
+            "TIMED_CHANCES": timing.chances,
+            "TIMED_DRAW": timing.drawn,
+            "PREPARE": rule.prepare,
+            "DRIFT": rule.drift,
+            "DENSITY": rule.density,
+            "CHANCES": rule.chances,
+            "DRAW": rule.draw,
+            "OPTIONS": rule.options,
         }
 
     def _play_bindings(self, environment: Environment, own_criterion: bool) -> dict[str, Any]:

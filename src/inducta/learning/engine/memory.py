@@ -10,7 +10,7 @@ import numpy as np
 
 from inducta.learning.engine import lanes
 from inducta.learning.engine.bundles import Bundle
-from inducta.learning.engine.views import Workspace
+from inducta.learning.engine.views import INITIAL, Workspace
 from inducta.learning.learner import Learner, Shared
 from inducta.learning.task import Task
 
@@ -67,11 +67,14 @@ def workspace(
 
     own = [learner.names.index(name) for name in own_parameters(learner)]
     shared = {p.name: column for column, p in enumerate(learner.parameters) if isinstance(p, Shared)}
-    columns = np.array([*own, *(shared.get(name, -1) for name in _SHARED_PLACES)])
+    rule = learner.response_rule
+    of_rule = [*(shared[p.name] for p in rule.parameters), *[-1] * rule.constants] if rule else []
+    columns = np.array([*own, *(shared.get(name, -1) for name in _SHARED_PLACES), *of_rule])
     first_columns = np.arange(parameter_sets)[:, None] * len(learner.names)
     parameters, total = numbers(parameter_sets * len(columns)), numbers(1)
-    parameters.view(float).reshape(parameter_sets, -1, width)[:, -1] = 0.5 if task.outcomes else 1 / responses
-    exponentials = numbers(2 * rows * responses if learner.logits else 0)
+    baseline = 0.5 if task.outcomes else 1 / responses
+    parameters.view(float).reshape(parameter_sets, -1, width)[:, len(own) + INITIAL] = baseline
+    exponentials = numbers(2 * rows * responses if learner.logits or rule else 0)
     exponentials.view(float).fill(np.nan)
     work = Workspace(
         parameters=parameters.reshape(parameter_sets, -1),

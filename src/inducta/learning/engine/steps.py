@@ -24,6 +24,8 @@ LOGITS = False
 TAKES_FORGONE = False
 TAKES_STATE = False
 PLAYING = False
+TIMED = False  # whether it has a response rule
+TIMED_CHOICE: Any = None
 
 
 def own_values(parameters: np.ndarray, trial: Any) -> Any:
@@ -106,7 +108,7 @@ def choice(
     block: BlockView,
     trial: Any,
     second: bool,
-    restricted: bool,
+    options: np.ndarray,
     previous: int,
 ) -> Any:
     """Fill the weights for the first stage or the `second`, and give their sum.
@@ -123,6 +125,9 @@ def choice(
             weights[previous] += parameters[trial.parameter_set, COUNT + STICK]
         else:
             weights[previous] *= math.exp(parameters[trial.parameter_set, COUNT + STICK])
+    if TIMED:
+        return TIMED_CHOICE(parameters, weights, facts, block, trial, second, options)
+    restricted = len(options) > 0
     if restricted:
         for other in range(len(weights)):
             if not block.offered[other]:

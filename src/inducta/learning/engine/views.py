@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-# The shared parameters' places, after the learner's own.
-STICK, LAPSE, INITIAL = range(3)
+# The shared parameters' places, after the learner's own. A response rule's begin at RULE.
+STICK, LAPSE, INITIAL, RULE = range(4)
 
 # Columns of a trace. The learner's own come after them: all before the feedback, and then all after it.
 LOG_P_RESPONSE, LOG_P_SECOND, P_OTHERS, P_CORRECT, ENTROPY, OBSERVED = range(6)
@@ -39,6 +39,8 @@ class Facts(NamedTuple):
     right_or_wrong: bool  # whether feedback is the score, so that a supervised learner may know the answers
     sticky: bool  # whether the shared `stick` is in use
     lapsing: bool  # and the shared `lapse`
+    first: int  # the first response in sorted order
+    deadline: float  # seconds
 
 
 class Workspace(NamedTuple):
@@ -49,7 +51,9 @@ class Workspace(NamedTuple):
     tables: np.ndarray  # the learner's tables, end to end
     last: np.ndarray  # the same, as the last block left them
     total: np.ndarray  # [1]
-    exponentials: np.ndarray  # a logit and its exponential, for each stimulus and response
+    exponentials: (
+        np.ndarray
+    )  # a logit and its exponential, for each stimulus and response; or a rule's scratch
     parameter_floats: np.ndarray  # [parameter of any set, lane], the same memory as `parameters`
     total_floats: np.ndarray  # [lane]
     sources: np.ndarray  # for each of those parameters, its column of the values, or -1 if it has none

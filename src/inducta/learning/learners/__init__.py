@@ -1,5 +1,6 @@
 """The built-in learners, and finding a user's own."""
 
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -32,10 +33,22 @@ _MODULES = {
 NAMES = tuple(_MODULES)
 
 
+def split_rule(name: str) -> tuple[str, str]:
+    """What comes before a name's last "+", and the word after it; or else the name and ""."""
+    joined = re.fullmatch(r"(.+?)\s*\+\s*([\w-]+)", name)
+    return (joined[1], joined[2].lower()) if joined else (name, "")
+
+
 def get_learner(model: LearnerLike) -> Learner:
-    """A learner by its name, or from a Python file: "mine.py", or "mine.py:name" if it defines several."""
+    """A learner by its name, or from a Python file: "mine.py", or "mine.py:name" if it defines several.
+
+    A response rule may follow either, as in "dual-rate+diffusion".
+    """
     if isinstance(model, Learner):
         return model
+    plain, rule = split_rule(str(model))
+    if rule:
+        return get_learner(plain).with_rule(rule)
     path, ending, wanted = str(model).rpartition(".py")
     if ending and wanted[:1] in ("", ":"):
         return defined_in(Path(path + ending), Learner, wanted[1:], ignored=NAMES)

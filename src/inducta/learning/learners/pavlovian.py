@@ -70,4 +70,5 @@ GO_NO_GO = Learner(
     observed=("value", "prediction_error"),
     idle=_idle,
     usual_task="go-no-go",
+    withholds=True,
 )

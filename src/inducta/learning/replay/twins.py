@@ -15,10 +15,10 @@ from inducta.learning.replay.history import History
 from inducta.learning.replay.playing import play_scripts
 from inducta.learning.replay.procedure import script_for
 from inducta.learning.replay.schedule import schedule_for
-from inducta.learning.trial import NONE, UNANSWERED
+from inducta.learning.trial import NONE, TIMES, UNANSWERED
 from inducta.strings import STRING
 
-_PERSONS_OWN = ("rt", "rt_2", "source_file", "source_row")
+_PERSONS_OWN = (*TIMES, "source_file", "source_row")
 _DESIGN = r"participant|group|session|block(_status)?|mapping|set_size|trial|stimulus|option_\d+"
 
 
@@ -45,7 +45,9 @@ class Twins:
         asked["response"] = np.where(asked["response"] >= 0, UNANSWERED, NONE)
         for name in ("state", "response_2", "unchosen"):
             asked[name] = NONE
-        asked["correct"] = np.nan
+        self._times = TIMES if machines[0].learner.response_rule else ()
+        for name in ("correct", *self._times):
+            asked[name] = np.nan
         self.script = script._replace(trials=asked)
 
     def draw(self, values: np.ndarray, seed: int, jobs: int | None = 1) -> pd.DataFrame:
@@ -69,10 +71,10 @@ class Twins:
         person = self.data.person[trials["origin"]]
         responses = [machine.task.responses for machine in self.machines]
         columns: dict[str, Any] = {
-            name: trials[name] for name in ("outcome", "forgone") if name in self.table
+            name: trials[name] for name in ("outcome", "forgone", *self._times) if name in self.table
         }
         for name in ("response", "correct_response"):
-            if (trials[name] >= 0).any():
+            if name == "response" or (trials[name] >= 0).any():
                 columns[name] = _labelled(
                     trials[name], responses, self.of_person[person], self.table["response"]
                 )
@@ -93,7 +95,7 @@ class Twins:
             kind = np.ravel_multi_index(
                 [np.maximum(own[field], 0) for field in fields], [width] * len(fields)
             )
-            examples.append((owner, kind, own["state"] >= 0))
+            examples.append((owner, kind, own[fields[-1]] >= 0))
         (owner, kind, reached), (twin, twins_kind, twin_reached) = examples
         rows = np.full((owner[-1] + 1, width ** len(fields)), NONE)
         anyones = np.full(rows.shape[1], NONE)

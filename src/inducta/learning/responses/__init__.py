@@ -1,0 +1,1 @@
+"""Response rules that turn any learner's logits into a choice and its time."""
