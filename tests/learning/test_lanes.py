@@ -1,7 +1,6 @@
 """The vector instructions against NumPy's functions."""
 
 import math
-from collections import namedtuple
 
 import numba
 import numpy as np
@@ -12,8 +11,7 @@ from inducta.learning.engine.bundles import Bundle
 from inducta.learning.engine.lanes import DTYPE, WIDTH
 from inducta.learning.engine.memory import aligned
 
-Cells = namedtuple("Cells", "cells")
-OPENED = Bundle(Cells, [aligned(WIDTH).view(DTYPE)]).opener
+OPENED = Bundle("test", {"cells": aligned(WIDTH).view(DTYPE)}).opener
 
 
 @numba.njit
@@ -30,7 +28,7 @@ def apply(table):
 def test_functions(numbers):
     x, cells = np.array(numbers), aligned(8 * WIDTH)
     cells[:WIDTH] = x
-    apply(Bundle(Cells, [cells.view(DTYPE)]).table)
+    apply(Bundle("test", {"cells": cells.view(DTYPE)}).table)
     with np.errstate(all="ignore"):
         expected = [
             x,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from inducta.learning.engine.compiler import merged_into_callers
 from inducta.learning.learner import ARGUMENTS, Learner
 from inducta.learning.trial import BLANK
 
@@ -52,4 +53,4 @@ def {role}({usual}, {"incidental, " * (role == "update")}trial):
 """
     scope = {"__name__": __name__, "function": function}
     exec(compile(source, f"<{role}>", "exec"), scope)
-    return scope[role]  # type: ignore[return-value]
+    return merged_into_callers(scope[role])

@@ -49,7 +49,13 @@ def compiled(driver: Callable[..., Any], bindings: Mapping[str, Any], in_lanes: 
 
 def not_inlined(function: Any) -> Any:
     """Mark a large function, so that its callers share one copy of it."""
-    function.inlined = False
+    function.compile_options = {"forceinline": False}
+    return function
+
+
+def merged_into_callers(function: Any) -> Any:
+    """Mark a function that only passes a call on, so that it is not compiled by itself first."""
+    function.compile_options = {"inline": "always"}
     return function
 
 
@@ -128,7 +134,9 @@ def _options(function: FunctionType, outermost: bool) -> dict[str, Any]:
     options = {"boundscheck": not ours, "_nrt": not ours, "no_cfunc_wrapper": True}
     if outermost:
         return options | {"cache": True, "nogil": True}
-    return options | {"forceinline": getattr(function, "inlined", True), "no_cpython_wrapper": True}
+    return (
+        options | {"forceinline": True, "no_cpython_wrapper": True} | getattr(function, "compile_options", {})
+    )
 
 
 def _is_library(module: str | None) -> bool:

@@ -137,7 +137,7 @@ class Machine:
         log: views.Log,
     ) -> int:
         """Let people of these groups play until the log has less than `room` rows left; say how many did."""
-        surroundings, logged = world_bundle(world), Bundle(views.Log, log)
+        surroundings, logged = world_bundle(world), Bundle("log", log._asdict())
         openers = {"WORLD": surroundings.opener, "LOG": logged.opener}
         key = ("play", environment.present, plan.lenient, *openers.values())
         if key not in self._drivers:

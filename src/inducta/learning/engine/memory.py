@@ -92,13 +92,15 @@ def workspace(
         answers=np.full(rows, -1),
         offered=np.ones(responses, bool),
     )
-    return Bundle(Workspace, work), Bundle(record("Memory", (*learner.tables, *extras)), memory.arrays)
+    own_arrays = dict(zip((*learner.tables, *extras), memory.arrays, strict=True))
+    return Bundle("workspace", work._asdict()), Bundle("memory", own_arrays)
 
 
 def world_bundle(arrays: Mapping[str, np.ndarray]) -> Bundle:
     """An environment's world, with the means to put it back as it was."""
     world = Packed(list(arrays.values()))
-    return Bundle(record("World", (*arrays, "cells_", "blank_")), (*world.arrays, world.cells, world.blank))
+    own_arrays = dict(zip(arrays, world.arrays, strict=True))
+    return Bundle("world", own_arrays | {"cells_": world.cells, "blank_": world.blank})
 
 
 def _number(width: int) -> np.dtype:
