@@ -24,6 +24,14 @@ class Parameter:
         Whether a fit estimates it.
     allowed
         A wider range than the bounds, within which it may be fixed.
+
+    Examples
+    --------
+    A learning rate from 0 to 1, whose prior favours the middle:
+
+    >>> alpha = Parameter("alpha", lower=0, upper=1, default=0.3, prior=(2, 2))
+    >>> alpha.free
+    True
     """
 
     name: str

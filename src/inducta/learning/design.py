@@ -96,9 +96,8 @@ def _outcomes(
         )
     else:
         (low, high), source = (shown.min(), shown.max()), "the extremes of the whole data set"
-    beyond = " Some lie beyond that range, and are scaled alike." * bool(
-        ((shown < low) | (shown > high)).any()
-    )
+    some_beyond = ((shown < low) | (shown > high)).any()
+    beyond = " Some lie beyond that range, and are scaled alike." if some_beyond else ""
     if beyond or (low, high) != (0, 1):
         notes.append(f"Learners see outcomes from {low:g} to {high:g} ({source}) as 0 to 1.{beyond}")
     return Outcomes(float(low), float(high), graded=not np.isin(shown, (low, high)).all())

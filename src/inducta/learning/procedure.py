@@ -142,6 +142,16 @@ class Run:
         Its stimulus, the responses on offer, and the state if its second stage has begun.
     finished
         Whether the last block has ended.
+
+    Examples
+    --------
+    In the first block of Braun's task, each square goes to the button in its own place:
+
+    >>> run = Run(inducta.load_task("braun2010"), group="1", seed=0)
+    >>> run.answer(run.stimulus).correct
+    True
+    >>> run.block, run.trial
+    (1, 2)
     """
 
     def __init__(self, task: Task, group: str, seed: int, saved: Mapping[str, Any] | None = None) -> None:

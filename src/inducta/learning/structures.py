@@ -1,4 +1,15 @@
-"""Structures: families of mappings that a learner can come to expect (Braun et al. 2010)."""
+"""Structures: families of mappings that a learner can come to expect (Braun et al. 2010).
+
+Each function makes a `Structure`. It takes the `grid`, as (rows, columns), and the structure's prior `odds`
+against a random mapping. Squares and buttons are numbered row by row, from 1.
+
+Examples
+--------
+>>> shift((2, 3)).mappings
+{'right-shift': (2, 3, 1, 5, 6, 4), 'left-shift': (3, 1, 2, 6, 4, 5)}
+>>> list(rotation((3, 3)).mappings)
+['rotate-90', 'rotate-180', 'rotate-270']
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -33,6 +44,12 @@ class Structure:
         so small that its mappings would not be ten times as likely as unlisted ones.
     changes
         In place of `mappings`: the structure is the last block's mapping with about this many changes.
+
+    Examples
+    --------
+    >>> swaps = Structure("swaps", {"first-two": [2, 1, 3], "last-two": [1, 3, 2]})
+    >>> inducta.Task(stimuli="abc", responses="jkl", structures=[swaps]).unlisted
+    4
     """
 
     name: str

@@ -44,6 +44,13 @@ class Block:
         Show only the first so many stimuli.
     feedback
         If false the block is a test: it goes on from the one before, with its mapping, and shows no outcomes.
+
+    Examples
+    --------
+    >>> training, test = Block(trials=40), Block(trials=8, feedback=False)
+    >>> task = Task(stimuli=["cat", "dog"], responses=["f", "j"], groups={"1": [training, test]})
+    >>> [block.trials for block in task.groups["1"]]
+    [40, 8]
     """
 
     mapping: str = RANDOM
@@ -87,6 +94,16 @@ class Task:
         Learners meet none of these.
     inferred, notes
         Whether the task was worked out from data, and what was then assumed.
+
+    Examples
+    --------
+    A board of four squares, with a shift to learn and then a random mapping:
+
+    >>> task = Task(grid=(2, 2), structures=[shift((2, 2))], groups={"1": ["right-shift", "random"]})
+    >>> task.stimuli
+    ('1', '2', '3', '4')
+    >>> task.structure_names
+    ['shift', 'random']
     """
 
     name: str = "task"
@@ -134,7 +151,7 @@ class Task:
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
         if not self.outcomes and not all(block.feedback for group in self.groups.values() for block in group):
-            # The score is then no longer the feedback.
+            # The score is then no longer the feedback, so the trials need an outcome.
             object.__setattr__(self, "environment", replace(self.environment, outcome_range=(0, 1)))
         check_task(self)
         labels = {"stimuli": self.stimuli, "options": self.responses}

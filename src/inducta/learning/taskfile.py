@@ -14,7 +14,22 @@ TaskLike = Task | PathLike
 
 
 def load_task(task: TaskLike = "braun2010") -> Task:
-    """A task by its name, or from a TOML or Python file. A `Task` is returned as it is."""
+    """A task by its name, or from a TOML or Python file. A `Task` is returned as it is.
+
+    Parameters
+    ----------
+    task
+        The name of a ready task, such as "reversal"; the path of a task file; or a `Task`.
+
+    Returns
+    -------
+    Task
+
+    Examples
+    --------
+    >>> load_task("set-sizes").responses
+    ('j', 'k', 'l')
+    """
     if isinstance(task, Task):
         return task
     if str(task).lower() in READY:

@@ -56,6 +56,19 @@ def bandit(
         Offer only this many options, drawn anew on each trial.
     forgone
         Also show what the other of two options paid.
+
+    Returns
+    -------
+    Environment
+
+    Examples
+    --------
+    Two options whose chances change places every 25 trials:
+
+    >>> reversing = bandit([0.8, 0.2], reverse_every=25)
+    >>> task = inducta.Task(environment=reversing, groups={"1": [inducta.Block(trials=100)]})
+    >>> task.responses
+    ('1', '2')
     """
     settings = {name: _plain(value) for name, value in locals().items()}
     if (chances is None) == (means is None):

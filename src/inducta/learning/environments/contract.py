@@ -72,6 +72,22 @@ class Environment:
         What a built-in environment was made from.
     traced
         Whether it presents people's own trials, so that learners' regressors are wanted.
+
+    Examples
+    --------
+    The second of two options always pays:
+
+    >>> def start(world, block, rng):
+    ...     pass
+    >>> def present(world, block, trial, rng):
+    ...     pass
+    >>> def answer(world, block, trial, rng):
+    ...     trial.outcome = 1.0 if trial.response == 1 else 0.0
+    >>> rigged = Environment("rigged", start, present, answer, responses=["left", "right"])
+    >>> task = inducta.Task(environment=rigged, groups={"1": [inducta.Block(trials=10)]})
+    >>> from inducta.learning.procedure import Run
+    >>> Run(task, group="1", seed=0).answer("right").outcome
+    1.0
     """
 
     name: str

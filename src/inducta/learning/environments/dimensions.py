@@ -32,6 +32,15 @@ def shifts(chances: Sequence[float] = (0.2, 0.8), lasts: Sequence[int] = (16, 25
         The chance of a win without the rewarded feature, and with it.
     lasts
         The fewest and the most choices after which another feature, unannounced, becomes the rewarded one.
+
+    Returns
+    -------
+    Environment
+
+    Examples
+    --------
+    >>> list(shifts().features)
+    ['colour', 'shape', 'pattern']
     """
     if not (len(chances) == len(lasts) == 2 and 0 <= chances[0] < chances[1] <= 1 <= lasts[0] <= lasts[1]):
         raise InputError("In shifts, chances and lasts are pairs that rise, as in [0.2, 0.8] and [16, 25].")

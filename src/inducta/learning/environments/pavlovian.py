@@ -28,6 +28,16 @@ def go_no_go(
         How many stimuli there are of each kind.
     win, lose
         The worse and the better points where the stimulus is one to win, and one to avoid losing.
+
+    Returns
+    -------
+    Environment
+
+    Examples
+    --------
+    >>> robots = go_no_go(each=2)
+    >>> len(robots.stimuli), robots.responses
+    (8, ('go', 'nogo'))
     """
     if not (0 <= valid <= 1 and 1 <= each <= _MOST):
         raise InputError(f"In go-no-go, valid is from 0 to 1, and each from 1 to {_MOST}.")

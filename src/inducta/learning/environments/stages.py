@@ -24,6 +24,16 @@ def two_step(
     drift, bounds
         The four chances start anywhere within the bounds. After each trial they take a normal step of this
         standard deviation, and are reflected at the bounds.
+
+    Returns
+    -------
+    Environment
+
+    Examples
+    --------
+    >>> task = inducta.Task(environment=two_step(common=0.8), groups={"1": [inducta.Block(trials=200)]})
+    >>> len(task.states), len(task.responses)
+    (2, 2)
     """
     if not (0 <= common <= 1 and drift >= 0 and len(bounds) == 2 and 0 <= bounds[0] < bounds[1] <= 1):
         raise InputError("In two-step, common and the two bounds lie from 0 to 1, and drift is not negative.")

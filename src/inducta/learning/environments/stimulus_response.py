@@ -34,6 +34,18 @@ def mappings(
         `outcome` apart from their score.
     repeat_errors
         Show a stimulus again after a wrong answer.
+
+    Returns
+    -------
+    Environment
+
+    Examples
+    --------
+    Feedback that lies on one trial in five:
+
+    >>> task = inducta.Task(stimuli="abc", responses="jkl", environment=mappings(valid=0.8))
+    >>> task.outcomes
+    Outcomes(low=0.0, high=1.0, graded=False)
     """
     if not 0 <= valid <= 1:
         raise InputError(f"valid is a probability, from 0 to 1; got {valid:g}.")
