@@ -17,8 +17,8 @@ from scipy.optimize import minimize
 from scipy.stats import mannwhitneyu
 
 from inducta.characters import load_library, omniglot
-from inducta.characters.classification.programs import read
-from inducta.characters.classification.scoring import METHODS, scorer_for
+from inducta.characters.classification.matching import METHODS, matcher_for
+from inducta.characters.classification.readings import read
 
 LIBRARY = load_library()
 # The development alphabets have few simple characters, so doubt is fitted on these of the library's too.
@@ -40,16 +40,16 @@ def background(alphabets):
 
 
 def trials(alphabets, method, sizes, episodes):
-    """Each trial's scorer, its test image, and the right class, which is the last if it is none."""
+    """Each trial's matcher, its test image, and the right class, which is the last if it is none."""
     (images, reading), rng = background(alphabets), np.random.default_rng(0)
     for classes in sizes:
         for alphabet in np.resize(alphabets, episodes):
             rows = rng.permutation(np.flatnonzero(images.alphabet == alphabet).reshape(-1, 20))
             shown, drawn = rows[:, rng.choice(20, 2, replace=False)].T
-            scorer = scorer_for([reading(row) for row in shown[:classes]], LIBRARY, method)
+            matcher = matcher_for([reading(row) for row in shown[:classes]], LIBRARY, method)
             for i in range(min(classes, len(rows) - classes, 5)):
-                yield scorer, reading(drawn[i]), i
-                yield scorer, reading(drawn[classes + i]), classes
+                yield matcher, reading(drawn[i]), i
+                yield matcher, reading(drawn[classes + i]), classes
 
 
 def fit(method):
@@ -58,7 +58,8 @@ def fit(method):
         trials(SIMPLE, method, (2, 3, 5, 10), 48),
     )
     rows = [
-        (scorer.verdict(test).evidence, answer == len(scorer.examples)) for scorer, test, answer in episodes
+        (matcher.verdict(test).evidence, answer == len(matcher.examples))
+        for matcher, test, answer in episodes
     ]
     evidence, unknown = map(np.array, zip(*rows, strict=True))
     signs = np.where(unknown, -1, 1)
@@ -67,8 +68,8 @@ def fit(method):
 
 def measure(method, classes):
     rows = [
-        (scorer.probabilities(test, 0.5), answer)
-        for scorer, test, answer in trials(omniglot.TEST, method, [classes], 100)
+        (matcher.probabilities(test, 0.5), answer)
+        for matcher, test, answer in trials(omniglot.TEST, method, [classes], 100)
     ]
     probabilities, answers = map(np.array, zip(*rows, strict=True))
     none, unknown = probabilities[:, -1], answers == classes

@@ -52,11 +52,14 @@ def test_the_studies_need_no_data(monkeypatch):
     sections = [*bayes.sections(runs=2, seed=0, jobs=1), *tauber2017.sections(runs=2, seed=0, jobs=1)]
     tables = Report("", sections=sections).tables
     for name in ("bayes-glass", "bayes-sequence", "conservatism-observers", "conservatism-averaging"):
-        assert tables[f"{name}-claims"]["borne_out"].all()
+        assert set(tables[f"{name}-claims"]["verdict"]) == {"yes"}
     assert len(tables["conservatism-simulated"]) == 4 and "conservatism-errors" not in tables
 
 
 def test_the_study_uses_real_data_at_hand(shared):
     tables = Report("", sections=tauber2017.sections(runs=2, seed=0, jobs=1)).tables
-    for name in ("people", "stories", "urns"):
-        assert tables[f"conservatism-{name}-claims"]["borne_out"].all()
+    for name in ("stories", "urns"):
+        assert set(tables[f"conservatism-{name}-claims"]["verdict"]) == {"yes"}
+    errors = tables["conservatism-errors"].set_index("model")["mean_squared_error"]
+    assert errors["thinning-mean"] < errors["optimal"] / 2
+    assert tables["conservatism-people-claims"]["verdict"].item() == "undecided"  # 27 people are too few

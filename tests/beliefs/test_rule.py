@@ -132,3 +132,32 @@ def test_a_hypothesis_called_average_is_no_summary_row(saved):
     rows = "hypothesis,prior,likelihood\ngood,0.25,0.2\npoor,0.25,0.2\naverage,0.5,0.3\n"
     assert bayes(saved(rows)).posterior["average"] == pytest.approx(0.6)
     assert bayes(saved(rows + "Total,1,0.7\n")).posterior["average"] == pytest.approx(0.6)
+
+
+def typed(*hypotheses):
+    return [word for text in hypotheses for word in ("--hypothesis", text)]
+
+
+def test_hypotheses_can_be_typed(cli):
+    glass = cli("bayes", *typed("wine glass=10,1/1000", "window=1,15%"), "--json")
+    assert json.loads(glass.out)["posterior_odds"] == pytest.approx(15)
+    coins = typed("p = 1/2=0.9,H:0.5,T:0.5", "bent=0.1,T:0.2,H:0.8")
+    flips = cli("bayes", *coins, "--observe", "H", "--observe", "T", "--odds", "p = 1/2", "--json")
+    assert json.loads(flips.out)["bayes_factor"] == pytest.approx(0.25 / 0.16)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "either a file"),
+        (["glass.csv", *typed("a=1,1")], "either a file"),
+        (typed("a=1"), "NAME=PRIOR,LIKELIHOOD"),
+        (typed("a=1,0.5", "b=1,0.5,0.2"), "the same observations"),
+        (typed("a=1,H:0.5"), "go together"),
+        ([*typed("a=1,H:0.5,H:0.2"), "--observe", "H"], "twice"),
+        (typed("a=1,0.5", "b=1,often"), "often"),
+    ],
+)
+def test_mistyped_hypotheses_are_named(cli, arguments, cause):
+    ran = cli("bayes", *arguments)
+    assert ran.status == 1 and cause in ran.err

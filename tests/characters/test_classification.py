@@ -23,9 +23,9 @@ from inducta.characters.classification import (
 )
 from inducta.characters.classification.alignment import STILL, WIDTHS, align, displaced
 from inducta.characters.classification.benchmarking import open_episodes
-from inducta.characters.classification.figures import MODES, outline, pliable
+from inducta.characters.classification.matching import METHODS
 from inducta.characters.classification.networks import Pass, initial
-from inducta.characters.classification.scoring import METHODS
+from inducta.characters.classification.outlines import MODES, outline_of, pliable
 from inducta.characters.classification.training import learn_classifier
 from inducta.errors import InputError
 
@@ -59,7 +59,7 @@ TESTS = [written(letter, 1) for letter in LETTERS]
 @given(st.integers(0, 1000))
 def test_alignment_undoes_most_of_a_known_displacement(seed):
     """Not all of it: the prior shrinks it, and a slide along a line leaves the ink as it was."""
-    figure, before, after = pliable(outline(EXAMPLES["A"])), [], []
+    figure, before, after = pliable(outline_of(EXAMPLES["A"])), [], []
     for z in 0.5 * np.random.default_rng(seed).standard_normal((10, 2, MODES), "f4"):
         moved = displaced(figure, z)
         found = displaced(figure, align(figure, figure._replace(points=moved), STILL, WIDTHS))
@@ -71,7 +71,7 @@ def test_alignment_undoes_most_of_a_known_displacement(seed):
 @pytest.mark.parametrize("network", ["embedding", "overlay", "residuals"])
 def test_gradients_match_finite_differences(network):
     rng = np.random.default_rng(0)
-    figures = [pliable(outline(ink)) for ink in TESTS[:3]]
+    figures = [pliable(outline_of(ink)) for ink in TESTS[:3]]
     drawn = [maps.draw(figure, STILL, maps.TURNS[0]) + rng.random((24, 24, 6), "f4") for figure in figures]
     shapes, run = {
         "embedding": (maps.EMBEDDING, lambda net: maps.embed(net, drawn)),
@@ -184,7 +184,7 @@ def test_the_generative_method_uses_no_network():
 
 def test_the_image_model_is_a_product_of_bernoullis():
     """Turn each cell on alone: the odds give its chance, and the chances give any image's probability."""
-    figure, ink = outline(EXAMPLES["A"]), generative.cells(outline(EXAMPLES["X"]))
+    figure, ink = outline_of(EXAMPLES["A"]), generative.cells(outline_of(EXAMPLES["X"]))
     blank = generative.log_likelihood(figure, STILL, 0 * ink)
     singles = (np.eye(1, ink.size, i, np.uint8).reshape(ink.shape) for i in range(ink.size))
     chances = expit([generative.log_likelihood(figure, STILL, each) - blank for each in singles])

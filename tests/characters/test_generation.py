@@ -117,7 +117,7 @@ def test_the_study_needs_no_data(monkeypatch, tmp_path):
     monkeypatch.setenv("INDUCTA_DATA", str(tmp_path))
     monkeypatch.setenv("INDUCTA_CACHE", str(tmp_path))
     sections = lake2015.sections(runs=1, seed=0, jobs=1)
-    tables = {part.name: part.content for each in sections for part in each.parts if part.kind == "table"}
+    tables = {part.name: part.content for each in sections for part in each.parts}
     assert len(sections) == 4
-    assert tables["bpl-parses-claims"]["borne_out"].all() and tables["bpl-invented-claims"]["borne_out"].all()
+    assert [tables[f"bpl-{name}-claims"]["verdict"].item() for name in ("parses", "invented")] == ["yes"] * 2
     assert tables["bpl-errors"].set_index("classifier")["error"]["whole model"] < 20

@@ -82,3 +82,16 @@ def test_command(cli, tmp_path):
     assert printed["posterior"] == pytest.approx(0.5)
     assert "3 successes observed" in (tmp_path / "a.svg").read_text()
     assert "got -1" in cli("coincidence", "coin", -1, 3).err
+
+
+@pytest.mark.parametrize("typed", [["HHTHT"], ["hht", "ht"], ["H,H,T,H,T"], ["3", "5"]])
+def test_flips_can_be_typed(cli, typed):
+    printed = json.loads(cli("coincidence", "coin", *typed, "--json").out)
+    assert (printed["k"], printed["n"]) == (3, 5)
+    assert exp(printed["log_bayes_factor"]) == pytest.approx(2**5 / (6 * 10))
+
+
+@pytest.mark.parametrize("typed", [["11010"], ["HHXT"], ["HHT", "5"], ["3", "5", "7"], ["1.5", "3"], [""]])
+def test_what_is_neither_flips_nor_two_counts_is_refused(cli, typed):
+    ran = cli("coincidence", "coin", *typed)
+    assert ran.status == 1 and "such as HHTHT" in ran.err

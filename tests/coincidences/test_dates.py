@@ -161,3 +161,14 @@ def test_command_plots_and_asks_for_the_order(cli, tmp_path):
 def test_impossible_input_is_named(listed, options, cause):
     with pytest.raises(InputError, match=cause):
         dates(listed, **options)
+
+
+def test_typed_dates_are_weighed_as_a_file_of_them_is(cli, tmp_path):
+    (tmp_path / "two.txt").write_text("Sep 30\n1 Okt\n")
+    from_file = cli("coincidence", "dates", tmp_path / "two.txt")
+    assert "2 of 2 dates" in from_file.out
+    assert cli("coincidence", "dates", "Sep 30", "1 Okt").out == from_file.out
+    assert cli("coincidence", "dates", "30/9", "1/10").out == from_file.out
+    assert "quotes" in cli("coincidence", "dates", "Sep", "30", "Oct", "1").err
+    assert "--order" in cli("coincidence", "dates", "3/4", "5/4").err
+    assert "absent.csv" in cli("coincidence", "dates", "absent.csv").err

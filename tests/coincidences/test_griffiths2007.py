@@ -4,16 +4,24 @@ from inducta.report import Report
 from inducta.studies.griffiths2007 import sections
 
 
-def claims():
-    report = Report("", sections=sections(runs=2, seed=0, jobs=1))
-    return pd.concat(table for name, table in report.tables.items() if name.endswith("-claims"))
+def run():
+    """The study's tables, and all its claims."""
+    tables = Report("", sections=sections(runs=5, seed=0, jobs=1)).tables
+    return tables, pd.concat(table for name, table in tables.items() if name.endswith("-claims"))
 
 
 def test_claims_are_borne_out_without_data(monkeypatch):
     monkeypatch.delenv("INDUCTA_DATA", raising=False)
-    assert claims()["borne_out"].tolist() == [True] * 8
+    tables, claims = run()
+    assert claims["verdict"].tolist() == ["yes"] * 7 + ["undecided"]  # nine stimuli leave r loose
+    dates, space = tables["coincidences-dates"], tables["coincidences-space"]
+    assert dates["model"].corr(dates["people"]) >= 0.95
+    assert space["log_bayes_factor"].corr(space["people"]) >= 0.8
 
 
 def test_real_data_add_the_digitised_dots_and_the_pump(shared, monkeypatch):
     monkeypatch.setenv("INDUCTA_DATA", str(shared))
-    assert claims()["borne_out"].tolist() == [True] * 10
+    tables, claims = run()
+    assert claims["verdict"].tolist()[8:] == ["yes"] * 2
+    space = tables["coincidences-space"]
+    assert space["on_digitised_dots"].corr(space["people"]) >= 0.8

@@ -77,15 +77,23 @@ def claims():
 
 def test_the_lectures_demonstrations_need_no_data(monkeypatch):
     monkeypatch.delenv("INDUCTA_DATA", raising=False)
-    assert claims()["borne_out"].tolist() == [True] * 7
+    assert claims()["verdict"].tolist() == ["yes"] * 7
 
 
 def test_the_study_uses_real_data_at_hand(shared):
     found = claims()
-    assert found["borne_out"].tolist() == [True] * 14
-    assert {"r = 0.988", "r = 0.972"} <= set(found["found"])
+    assert found["verdict"].tolist() == ["yes"] * 14
+    assert {"r = 0.988", "r = 0.972"} <= set(found["found"].str[:9])
 
 
 def test_a_missing_measurement_names_the_option(cli, tmp_path):
     (tmp_path / "stops.csv").write_text("category,vot\nb,0\nb,5\n")
     assert "--dimension" in cli("magnet", "productions", tmp_path / "stops.csv", "--noise", 1).err
+
+
+def test_the_report_says_what_rests_on_the_noise_and_on_few_tokens():
+    stops = pd.DataFrame({"category": list("bbbppp"), "vot": [-10, 0, 10, 990, 1000, 1010]})
+    report = read_productions(stops, ["vot"]).report(noise=100)
+    assert "0.50" in report.findings[0]  # far from a boundary, warping is variance / (variance + noise)
+    assert "0.67" in report.cautions[0] and "0.33" in report.cautions[0]
+    assert report.cautions[1].endswith("poorly known: b, p.")

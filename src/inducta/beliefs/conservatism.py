@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,10 @@ from numpy.typing import ArrayLike
 
 from inducta.beliefs.models import MODELS, Observer
 from inducta.errors import InputError, listing, unknown
+from inducta.files import PathLike
+from inducta.fitting.rowreading import stored_record
+from inducta.record import Finding, Record
+from inducta.repeat import Command, repeating
 from inducta.strings import STRING
 from inducta.tables import read_table
 from inducta.tables.roles import Columns, Source, Where, refuse
@@ -40,8 +44,33 @@ def predict(
 ) -> np.ndarray:
     """An observer's mean belief, after `k` successes in `n`, that chance is not the explanation.
 
-    The other explanation is a given `rate` of successes, or by default an unknown one. `chance` is 1/2 by
-    default, or 1 - `rate`.
+    Parameters
+    ----------
+    model
+        "optimal", "thinning", "thinning-mean", "plug-in" or "power-law".
+    k, n
+        The numbers of successes and of observations: numbers, or arrays of them.
+    chance
+        The rate of successes by chance: by default 1/2, or 1 - `rate`.
+    rate
+        The rate of successes under the other explanation. By default it is unknown, with a uniform prior.
+    **parameters
+        The observer's, such as `log_prior_odds`, `retention` and `power`.
+
+    Returns
+    -------
+    ndarray
+        A probability for each `k`.
+
+    References
+    ----------
+    Tauber, Navarro, Perfors & Steyvers (2017). Bayesian models of cognition revisited. Psychological Review
+    124, 410-441.
+
+    Examples
+    --------
+    >>> predict("thinning", [63, 70, 87], log_prior_odds=-1.39, retention=0.43).round(2)
+    array([0.25, 0.58, 1.  ])
     """
     chosen = observer(model).fix(**parameters)
     try:
@@ -63,7 +92,32 @@ def read_judgements(
     *,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """People's judgements, as `inducta.fit` takes them. What was assumed is in ``attrs["notes"]``."""
+    """Read people's judgements of probability, as `inducta.fit` takes them.
+
+    Parameters
+    ----------
+    sources
+        Files, folders or frames with the columns `k`, `n` and `response`, and perhaps `participant`.
+    columns
+        The table's own names for its columns, such as ``{"response": "rating"}``.
+    where
+        Keeps only the rows with these values, such as ``{"phase": "main"}``.
+    missing
+        Responses that mean "no response".
+    encoding
+        That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    DataFrame
+        A row for each judgement, with `response` from 0 to 1. What was assumed is in ``attrs["notes"]``.
+
+    Examples
+    --------
+    >>> answers = pd.DataFrame({"heads": [55, 70], "flips": 100, "rating": [20, 85]})
+    >>> read_judgements(answers)["response"].tolist()
+    [0.2, 0.85]
+    """
     return MODELS["optimal"].read(sources, columns, where, missing, encoding)
 
 
@@ -75,12 +129,21 @@ class FittedCurves:
     ----------
     table
         The judgements, once for each `model`, with its `belief`.
-    notes
-        What was assumed or left out.
+    record
+        How the judgements were read, and who was left out.
+    fits
+        Where the fitted values came from.
     """
 
     table: pd.DataFrame
-    notes: Sequence[str] = ()
+    record: Record = field(default_factory=Record)
+    fits: str = ""
+    command: Command | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed or left out."""
+        return self.record.notes
 
     @property
     def errors(self) -> pd.DataFrame:
@@ -101,17 +164,29 @@ class FittedCurves:
         return plot_people(self.table)
 
     def report(self) -> Report:
+        """Which curves fit best, where they miss, and how the judgements were read."""
+        from inducta.beliefs.reports import curves_section
         from inducta.report import Report
+        from inducta.report.record import record_section
 
-        report = Report("Judgements and fitted curves")
-        section = report.section("Each person")
-        for note in self.notes:
-            section.text(note)
-        section.table("summary", self.summary, "The sum of squared errors of a person, over people.")
-        section.figure("curves", self.plot(), "Judgements (dots) and mean beliefs, for at most 30 people.")
-        section.table("errors", self.errors, "Each person's sum of squared errors.")
-        section.table("curves", self.table, "Every judgement beside each model's belief.", show=False)
-        return report
+        models, people = self.summary["model"].tolist(), self.table["participant"].nunique()
+        judgements = self.table.groupby("model")["response"].count().max()
+        about = (
+            f"{judgements:,} judgements of probability by {people:,} "
+            f"{'person' if people == 1 else 'people'}, read from "
+            f"{listing(self.record.files, 3) or 'a table'}, beside the curves fitted to each person."
+        )
+        return Report(
+            "Judgements and fitted curves",
+            {"models": ", ".join(models), "fitted values": self.fits, **self.record.options},
+            [curves_section(self.table, self.errors, self.summary), record_section(self.record)],
+            about=about,
+            command=self.command,
+        )
+
+    def write(self, folder: PathLike) -> Path:
+        """Write the report and its tables into `folder`; return the page's path."""
+        return self.report().write(folder)
 
     def __repr__(self) -> str:
         return repr(self.summary)
@@ -123,19 +198,35 @@ class FittedCurves:
 def fitted_curves(fits: Any, judgements: Source) -> FittedCurves:
     """Each model's belief at each judgement, under that person's fitted parameters.
 
-    `fits` is the result of `inducta.fit`, its table, or the folder that it was written to.
+    Parameters
+    ----------
+    fits
+        The result of `inducta.fit`, its table, or the folder that it was written to.
+    judgements
+        The table that was fitted, or its file.
+
+    Returns
+    -------
+    FittedCurves
+        With each person's squared `errors`, their `summary`, a `plot` and a `report`.
+
+    Examples
+    --------
+    >>> answers = pd.DataFrame({"participant": "ann", "k": [50, 70], "n": 100, "response": [0.2, 0.9]})
+    >>> fits = pd.DataFrame({"participant": ["ann"], "model": "optimal", "log_prior_odds": 0, "noise": 0.1})
+    >>> fitted_curves(fits, answers).table["belief"].round(2).tolist()
+    [0.11, 1.0]
     """
+    command = repeating("inducta.beliefs.fitted_curves", fitted_curves, locals())
     source = getattr(fits, "table", fits)
     if not isinstance(source, pd.DataFrame) and Path(source).is_dir():
         source = Path(source) / "fits.csv"
     table, data = read_table(source, ["participant", "model"]), read_judgements(judgements)
     fitted = pd.DataFrame({name: table.text(name) for name in ("participant", "model")})
     columns = table.frame.columns.tolist()
-    keys = [
-        "participant",
-        *(name for name in columns[1 : columns.index(table.text("model").name)] if name in data),
-    ]
-    fitted = fitted.assign(**{name: table.text(name) for name in keys})  # with the column of `by`, if any
+    conditions = columns[1 : columns.index(table.text("model").name)]  # A fit's `by` stands here, if any.
+    keys = ["participant", *(name for name in conditions if name in data)]
+    fitted = fitted.assign(**{name: table.text(name) for name in keys})
     refuse(table, fitted.duplicated(), "participant", "has two fits of one model.")
     parts = []
     for label, people in fitted.groupby("model", sort=False):
@@ -148,10 +239,9 @@ def fitted_curves(fits: Any, judgements: Source) -> FittedCurves:
         parts.append(rows.drop(columns=model.names).assign(belief=beliefs))
     if not sum(map(len, parts)):
         raise table.error(None, "None of these participants is among the judgements.")
-    curves, notes = pd.concat(parts, ignore_index=True), list(data.attrs["notes"])
+    curves, record = pd.concat(parts, ignore_index=True), stored_record(data)
     for lacking, own in (("fit", data), ("judgements", fitted)):
-        if people_left := sorted(set(own["participant"]) - set(curves["participant"])):
-            notes.append(
-                f"People who have no {lacking} were left out ({len(people_left)}): {listing(people_left)}."
-            )
-    return FittedCurves(curves, notes)
+        if left := sorted(set(own["participant"]) - set(curves["participant"])):
+            text = f"People who have no {lacking} were left out ({len(left)}): {listing(left)}."
+            record = record.finding([Finding("left out", text, "people", len(left))])
+    return FittedCurves(curves, record, table.label, command)

@@ -56,7 +56,8 @@ class Evidence:
         result = np.empty(len(self.k))
         successes, failures = self.k.astype(np.int64), (self.n - self.k).astype(np.int64)
         for rows, chance, rate in self._hypotheses():
-            size = 1 << int(max(successes[rows].max(), failures[rows].max(), 15)).bit_length()
+            most = int(max(successes[rows].max(), failures[rows].max(), 15))
+            size = 2 ** most.bit_length()  # the next power of two, so that few tables serve every count
             common = successes[rows], failures[rows], np.exp(-log_prior_odds[rows]), retention[rows]
             tables = _tables(size, chance, rate)
             if response is None or noise is None:
@@ -67,6 +68,7 @@ class Evidence:
 
     def _hypotheses(self) -> Iterator[tuple[np.ndarray, float, float]]:
         """The rows of each different pair of hypotheses, with 0 for an unknown rate."""
+        # As one complex number each, the pairs sort many times faster than as the rows of an array.
         pairs = self.chance + 1j * np.nan_to_num(self.rate)
         for pair in np.unique(pairs):
             yield np.flatnonzero(pairs == pair), pair.real, pair.imag

@@ -52,10 +52,21 @@ def bayes(
     encoding
         That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
 
+    Returns
+    -------
+    Beliefs
+        With the `posterior`, the `odds` of any two hypotheses, their `history` and a `plot`.
+
     Raises
     ------
     InputError
         If the observations are impossible under every hypothesis.
+
+    Examples
+    --------
+    >>> glass = {"hypothesis": ["wine glass", "window"], "prior": [10, 1], "likelihood": [0.001, 0.15]}
+    >>> bayes(glass).posterior.round(4).to_dict()
+    {'wine glass': 0.0625, 'window': 0.9375}
     """
     source = _frame(hypotheses) if isinstance(hypotheses, Mapping) else hypotheses
     table = read_roles(source, _ROLES, columns, rivals=_LIKELIHOODS, encoding=encoding)
@@ -178,8 +189,7 @@ def _logs(table: Table, column: str) -> np.ndarray:
     with np.errstate(divide="ignore"):
         logs = np.log(values)
     small = np.flatnonzero(values < 1e-300)
-    digits, exponent = (
-        cells.iloc[small].str.replace(",", ".").str.extract(_TINY).to_numpy(float, na_value=np.nan).T
-    )
+    written = cells.iloc[small].str.replace(",", ".").str.extract(_TINY)
+    digits, exponent = written.to_numpy(float, na_value=np.nan).T
     logs[small] = np.where(np.isnan(digits), logs[small], np.log(digits) + exponent * np.log(10))
     return logs

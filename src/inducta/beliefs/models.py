@@ -14,6 +14,7 @@ from scipy.special import expit, logit
 
 from inducta.beliefs.evidence import Evidence
 from inducta.beliefs.judgements import ROLES, parse_judgements
+from inducta.fitting.description import Description
 from inducta.fitting.parameters import Parameter
 from inducta.fitting.rowwise import RowModel
 from inducta.tables import Table
@@ -44,10 +45,9 @@ class Observer(RowModel):
         return evidence.log_bayes_factor()
 
     def log_probability(self, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-        noise = values[:, -1]
-        return -0.5 * ((rows[:, -1] - self.belief(rows, values)) / noise) ** 2 - np.log(
-            noise * np.sqrt(2 * np.pi)
-        )
+        response, noise = rows[:, -1], values[:, -1]
+        deviation = (response - self.belief(rows, values)) / noise
+        return -0.5 * deviation**2 - np.log(noise * np.sqrt(2 * np.pi))
 
     def draw(self, rows: np.ndarray, values: np.ndarray, random: np.random.Generator) -> np.ndarray:
         return np.clip(random.normal(self.belief(rows, values), values[:, -1]), 0, 1)
@@ -97,9 +97,8 @@ class Thinning(MeanThinning):
     """The paper's model: each observation is kept with probability θ, afresh for each judgement."""
 
     def log_probability(self, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-        return _evidence(rows).thinned(
-            _log_prior_odds(rows, values), values[:, 1], rows[:, -1], values[:, -1]
-        )
+        response, retention, noise = rows[:, -1], values[:, 1], values[:, -1]
+        return _evidence(rows).thinned(_log_prior_odds(rows, values), retention, response, noise)
 
     def draw(self, rows: np.ndarray, values: np.ndarray, random: np.random.Generator) -> np.ndarray:
         shown = _evidence(rows)
@@ -114,11 +113,8 @@ def axis(table: pd.DataFrame) -> pd.Series:
     if (table[["n", "chance", "rate", "prior"]].nunique(dropna=False) == 1).all():
         return table["k"].rename(f"Successes in {table['n'].iloc[0]}")
     evidence = _evidence(table[list(Observer.columns)].to_numpy(dtype=float))
-    return (
-        expit(logit(table["prior"]) + evidence.log_bayes_factor())
-        .round(2)
-        .rename("Probability by Bayes' rule")
-    )
+    optimal = expit(logit(table["prior"]) + evidence.log_bayes_factor())
+    return optimal.round(2).rename("Probability by Bayes' rule")
 
 
 def _evidence(rows: np.ndarray) -> Evidence:
@@ -130,17 +126,56 @@ def _log_prior_odds(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
     return values[:, 0] + logit(rows[:, 4])
 
 
-def _conservative(kind: type[Observer], name: str, weight: Parameter) -> Observer:
-    return kind(name, (_PRIOR_ODDS, weight, _NOISE), limits={"optimal": {weight.name: 1.0}})
+_SETTING = Description(
+    "Observers saw k successes in n, and judged the probability that the rate of successes was not that of "
+    "chance. L(k, n) is the log Bayes factor for that hypothesis (Griffiths & Tenenbaum, 2007), and a prior "
+    "probability that people were told is added to log_prior_odds. A response is the observer's belief plus "
+    "normal noise, and responses are independent (Tauber et al., 2017).",
+    ["response ~ Normal(belief, noise²)"],
+    [
+        "Griffiths, T. L., & Tenenbaum, J. B. (2007). From mere coincidences to meaningful discoveries. "
+        "Cognition, 103, 180–226.",
+        "Tauber, S., Navarro, D. J., Perfors, A., & Steyvers, M. (2017). Bayesian models of cognition "
+        "revisited: Setting optimality aside and letting data drive psychological theory. Psychological "
+        "Review, 124, 410–441.",
+    ],
+)
+_KEPT = "s ~ Binomial(k, retention),  f ~ Binomial(n − k, retention)"
+_BELIEFS = {
+    "optimal": Description("Beliefs follow Bayes' rule.", ["belief = sigmoid(log_prior_odds + L(k, n))"]),
+    "thinning": Description(
+        "Each observation is kept with probability retention, afresh for each judgement. The numbers of "
+        "successes and failures kept, s and f, are summed out exactly.",
+        [_KEPT, "belief = sigmoid(log_prior_odds + L(s, s + f))"],
+    ),
+    "thinning-mean": Description(
+        "The belief is the mean belief of an observer who keeps each observation with probability retention.",
+        [_KEPT, "belief = E[sigmoid(log_prior_odds + L(s, s + f))]"],
+    ),
+    "plug-in": Description(
+        "The observer keeps a fixed share, retention, of the successes and of the failures.",
+        ["belief = sigmoid(log_prior_odds + L(retention · k, retention · n))"],
+    ),
+    "power-law": Description(
+        "The likelihood is raised to a power, which is 1 in Bayes' rule.",
+        ["belief = sigmoid(log_prior_odds + power · L(k, n))"],
+    ),
+}
+
+
+def _observer(kind: type[Observer], name: str, *weights: Parameter) -> Observer:
+    """An observer who becomes the optimal one when the weight of evidence, if there is one, is 1."""
+    limits = {"optimal": {weights[0].name: 1.0}} if weights else {}
+    return kind(name, (_PRIOR_ODDS, *weights, _NOISE), limits=limits, description=_SETTING + _BELIEFS[name])
 
 
 MODELS: dict[str, Observer] = {
     model.name: model
     for model in (
-        Observer("optimal", (_PRIOR_ODDS, _NOISE)),
-        _conservative(Thinning, "thinning", _RETENTION),
-        _conservative(MeanThinning, "thinning-mean", _RETENTION),
-        _conservative(PlugIn, "plug-in", _RETENTION),
-        _conservative(PowerLaw, "power-law", _POWER),
+        _observer(Observer, "optimal"),
+        _observer(Thinning, "thinning", _RETENTION),
+        _observer(MeanThinning, "thinning-mean", _RETENTION),
+        _observer(PlugIn, "plug-in", _RETENTION),
+        _observer(PowerLaw, "power-law", _POWER),
     )
 }

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from inducta.beliefs.models import axis
 from inducta.report import COLOURS, new_figure
 from inducta.strings import STRING
 
@@ -79,9 +80,11 @@ def _plot_update(beliefs: Beliefs) -> Figure:
 def _plot_history(beliefs: Beliefs) -> Figure:
     history = beliefs.history(_POINTS)
     # Those that lead at the end, and those that once led. A share of many may peak early and mean nothing.
-    merit = history.iloc[-1].to_numpy() + history.max().where(history.max() > 0.25, 0).to_numpy()
-    merit[history.iloc[-1].argmax()] = np.inf
-    history = history.iloc[:, np.sort(np.argsort(-merit, kind="stable")[: len(COLOURS)])]
+    last, peak = history.iloc[-1].to_numpy(), history.max().to_numpy()
+    merit = last + np.where(peak > 0.25, peak, 0)
+    merit[last.argmax()] = np.inf
+    leaders = np.argsort(-merit, kind="stable")[: len(COLOURS)]
+    history = history.iloc[:, np.sort(leaders)]
     some = len(history.columns) < len(beliefs.hypotheses)
     title = f"{len(history.columns)} of {len(beliefs.hypotheses):,}" if some else None
     figure, panel = new_figure(size=(7, 3.4))
@@ -103,7 +106,26 @@ def _plot_history(beliefs: Beliefs) -> Figure:
 
 
 def plot_observers(k: ArrayLike, beliefs: Mapping[str, ArrayLike], n: int = 100) -> Figure:
-    """Named curves of belief against the number of successes, as `predict` gives them."""
+    """Draw observers' beliefs against the number of successes.
+
+    Parameters
+    ----------
+    k, n
+        The numbers of successes, and the number of observations.
+    beliefs
+        For each curve's name, the belief at each `k`, as `predict` gives it.
+
+    Returns
+    -------
+    Figure
+
+    Examples
+    --------
+    >>> from inducta.beliefs import predict
+    >>> k = range(45, 101)
+    >>> plot_observers(k, {"optimal": predict("optimal", k)}).axes[0].get_xlabel()
+    'Successes in 100'
+    """
     figure, panel = new_figure(size=(7.5, 3.5))
     order = np.argsort(k)
     for name, values in beliefs.items():
@@ -116,8 +138,6 @@ def plot_observers(k: ArrayLike, beliefs: Mapping[str, ArrayLike], n: int = 100)
 
 def plot_people(table: pd.DataFrame) -> Figure:
     """Each person's judgements and fitted curves, from `FittedCurves.table`."""
-    from inducta.beliefs.models import axis
-
     x = axis(table)
     people, models = table["participant"].unique()[:_PEOPLE], table["model"].unique()
     table = table.assign(x=x)[table["participant"].isin(people)]

@@ -89,13 +89,11 @@ class Beliefs:
 
         They are of `hypothesis`, by default the most probable, against another or else all the others.
         """
-        rivals = np.ones(len(self.hypotheses), dtype=bool)
+        rivals, contenders = np.ones(len(self.hypotheses), dtype=bool), self._log_joint
         if against is not None:
             rivals = np.arange(len(rivals)) == self._index(against)
-        if hypothesis is not None:
-            chosen = self._index(hypothesis)
-        else:
-            chosen = int(np.where(rivals & (against is not None), -np.inf, self._log_joint).argmax())
+            contenders = np.where(rivals, -np.inf, contenders)
+        chosen = int(contenders.argmax()) if hypothesis is None else self._index(hypothesis)
         rivals[chosen] = False
         if not rivals.any():
             raise InputError("Odds need two different hypotheses.")

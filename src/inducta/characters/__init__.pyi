@@ -8,7 +8,7 @@ from .generation.inventing import invent as invent
 from .generation.judging import score_turing_test as score_turing_test
 from .generation.turing import turing_test as turing_test
 from .images import read_image as read_image
-from .learning.learner import learn as learn
+from .learning.building import learn as learn
 from .model.ink import render as render
 from .model.ink import sample_image as sample_image
 from .model.ink import score_image as score_image

@@ -19,10 +19,28 @@ _WORKING_SIDE = 840
 
 
 def read_image(picture: Picture) -> np.ndarray:
-    """The ink of a picture (a path, an array or a Pillow image), as a 105 x 105 boolean array.
+    """Turn a picture of one character into ink like Omniglot's, which is what the model sees.
 
     Clean ink of that size and pen is left as it is. A blank picture is refused, and so is one of several
     characters, which `split` can cut up.
+
+    Parameters
+    ----------
+    picture
+        A file, an array or a Pillow image.
+
+    Returns
+    -------
+    ndarray
+        Of 105 × 105 booleans, true where there is ink.
+
+    Examples
+    --------
+    >>> from PIL import ImageDraw
+    >>> page = Image.new("L", (400, 300), "white")
+    >>> ImageDraw.Draw(page).line([(100, 50), (100, 250), (250, 250)], "black", width=12)
+    >>> read_image(page).shape
+    (105, 105)
     """
     with naming(picture):
         return on_canvas(one_character(ink_of(grey_of(picture, _WORKING_SIDE))))

@@ -93,6 +93,25 @@ def read_drawings(source: PathLike, alphabets: Iterable[str] | None = None) -> l
     """The drawings in a folder or zip file laid out as ``alphabet/character/drawing.txt``, sorted by name.
 
     Without the first level, all the characters belong to one alphabet that is named after `source`.
+
+    Parameters
+    ----------
+    source
+        The folder or zip file.
+    alphabets
+        The names of those to read; all by default.
+
+    Returns
+    -------
+    list of Drawing
+        Each with its `name` and pen `strokes`.
+
+    Examples
+    --------
+    >>> Path("pen/dash").mkdir(parents=True)
+    >>> _ = Path("pen/dash/ann.txt").write_text("START\\n20,-50\\n80,-50\\nBREAK\\n")
+    >>> len(read_drawings("pen")[0].strokes)
+    1
     """
     source = Path(source)
     try:

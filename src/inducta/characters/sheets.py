@@ -79,6 +79,15 @@ def split(sheet: Picture) -> Sheet:
     -------
     Sheet
         Its `images` can be given to `classify`, and it shows as a picture in a notebook.
+
+    Examples
+    --------
+    >>> from PIL import Image, ImageDraw
+    >>> page = Image.new("L", (600, 300), "white")
+    >>> ImageDraw.Draw(page).line([(70, 60), (70, 240), (200, 240)], "black", width=12)
+    >>> ImageDraw.Draw(page).line([(380, 60), (450, 240), (520, 60)], "black", width=12)
+    >>> len(split(page).images)
+    2
     """
     with naming(sheet):
         grey = grey_of(sheet, _WORKING_SIDE)

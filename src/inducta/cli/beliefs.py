@@ -18,7 +18,17 @@ commands.add_typer(conservatism, name="conservatism")
 
 @commands.command()
 def bayes(
-    file: Annotated[Path, Argument(help="A table with the columns hypothesis, prior and likelihood.")],
+    file: Annotated[
+        Path | None,
+        Argument(metavar="[FILE]", help="A table with the columns hypothesis, prior and likelihood."),
+    ] = None,
+    hypothesis: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=PRIOR,LIKELIHOOD",
+            help="In place of a file; repeat it. For --observe, name each outcome: fair=0.9,H:0.5,T:0.5.",
+        ),
+    ] = None,
     observe: Annotated[
         list[str] | None,
         Option(metavar="OUTCOME", help="An observation: the column that holds its likelihoods."),
@@ -40,15 +50,18 @@ def bayes(
     plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
-    """Apply Bayes' rule to a table of hypotheses."""
+    """Apply Bayes' rule to hypotheses, in a table or typed here."""
     from inducta import beliefs
     from inducta.report import save_figure
     from inducta.tables import write_table
 
+    if (file is None) == (not hypothesis):
+        raise InputError("Give either a file of hypotheses, or --hypothesis NAME=PRIOR,LIKELIHOOD for each.")
     if observe and observations:
         raise InputError("Give --observe or --observations, not both.")
     columns = dict(options.pairs("--column", column))
-    found = beliefs.bayes(file, observe or observations, columns=columns, encoding=encoding)
+    hypotheses = file or _typed_hypotheses(hypothesis or [], observed=bool(observe or observations))
+    found = beliefs.bayes(hypotheses, observe or observations, columns=columns, encoding=encoding)
     logs = found.log_odds(odds, against) if len(found.hypotheses) > 1 or odds or against else None
     for note in found.notes:
         print(note, file=sys.stderr)
@@ -67,6 +80,35 @@ def bayes(
         options.print_json(result)
         return
     print(found.describe(odds, against))
+
+
+def _typed_hypotheses(texts: list[str], observed: bool) -> dict[str, list[str]]:
+    """The columns of a table of hypotheses. Its reader checks the numbers, as it would a file's."""
+    rows = [_typed_hypothesis(text, observed) for text in texts]
+    for text, row in zip(texts, rows, strict=True):
+        if row.keys() != rows[0].keys():
+            raise InputError(f"{text!r} and {texts[0]!r} must give likelihoods for the same observations.")
+    return {column: [row[column] for row in rows] for column in rows[0]}
+
+
+def _typed_hypothesis(text: str, observed: bool) -> dict[str, str]:
+    name, _, numbers = text.rpartition("=")
+    prior, *likelihoods = numbers.split(",")
+    if not name.strip() or not likelihoods:
+        raise InputError(f"--hypothesis takes NAME=PRIOR,LIKELIHOOD, as in window=1,0.15; got {text!r}.")
+    row = {"hypothesis": name, "prior": prior}
+    for number, entry in enumerate(likelihoods, 1):
+        outcome, _, likelihood = entry.rpartition(":")
+        if bool(outcome) != observed:
+            raise InputError(
+                f"{text!r}: named outcomes and --observe go together, as in "
+                "--hypothesis fair=0.9,H:0.5,T:0.5 --observe H."
+            )
+        column = outcome.strip() or f"likelihood_{number}"
+        if column in row:
+            raise InputError(f"{text!r} gives {column!r} twice.")
+        row[column] = likelihood
+    return row
 
 
 @conservatism.command()
@@ -138,4 +180,4 @@ def curves(
     for note in found.notes:
         print(note, file=sys.stderr)
     print(found.summary.to_string(index=False, float_format="{:.4f}".format))
-    print(f"Wrote {found.report().write(out)}")
+    print(f"Wrote {found.write(out)}")

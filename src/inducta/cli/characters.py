@@ -105,7 +105,7 @@ def learn(
     jobs: options.Jobs = None,
 ) -> None:
     """Learn a library from people's pen movements."""
-    from inducta.characters.learning.learner import learn
+    from inducta.characters.learning.building import learn
     from inducta.files import check_file
 
     target = out / "library.npz" if out.is_dir() else out

@@ -90,4 +90,4 @@ def benchmark(
     )
     print(f"Per cent errors, with 95% intervals:\n{result!r}")
     if out:
-        print(f"Wrote {result.report().write(out)}")
+        print(f"Wrote {result.write(out)}")

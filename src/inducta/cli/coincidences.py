@@ -1,16 +1,19 @@
 """`inducta coincidence`: coin, dates and space."""
 
+import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from inducta import coincidences
+from inducta import coincidences, files
 from inducta.cli.options import Encoding, Jobs, Json, Plot, Seed, print_json, ratio
+from inducta.errors import InputError
 
 if TYPE_CHECKING:
-    from inducta.coincidences.evidence import Coincidence
+    from inducta.coincidences.verdicts import Coincidence
 
 commands = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Chance, or a hidden regularity? (Griffiths & Tenenbaum 2007)")
@@ -35,8 +38,9 @@ def _show(result: "Coincidence", plot: Path | None, as_json: bool) -> None:
 # A negative count would otherwise be taken for an unknown option.
 @group.command(context_settings={"ignore_unknown_options": True})
 def coin(
-    k: Annotated[int, Argument(help="Successes.")],
-    n: Annotated[int, Argument(help="Trials.")],
+    outcomes: Annotated[
+        list[str], Argument(metavar="K N | FLIPS", help="Successes and trials, as 7 10; or flips, as HHTHT.")
+    ],
     chance: Annotated[
         str, Option(metavar="RATE", help="The success rate by chance, as 0.25 or 1/6.")
     ] = "0.5",
@@ -44,14 +48,41 @@ def coin(
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
-    """K successes in N trials: chance, or another rate?"""
+    """K successes in N trials, or a run of heads and tails: chance, or another rate?"""
     rate, odds = ratio("--chance", chance), ratio("--prior-odds", prior_odds, "/:")
-    _show(coincidences.coin(k, n, chance=rate, prior_odds=odds), plot, as_json)
+    typed = " ".join(outcomes)
+    if counts := re.fullmatch(r"(-?\d{1,20}) (-?\d{1,20})", typed):
+        result = coincidences.coin(int(counts[1]), int(counts[2]), chance=rate, prior_odds=odds)
+    else:
+        result = coincidences.coin(typed, chance=rate, prior_odds=odds)
+    _show(result, plot, as_json)
+
+
+def _file_or_dates(words: list[str]) -> Path | list[str]:
+    """The file that the words name, or else the words, each of which must be a date."""
+    from inducta.coincidences.spellings import is_date
+
+    first = Path(words[0])
+    if len(words) == 1 and (os.path.exists(first) or not is_date(words[0])):  # noqa: PTH110
+        files.protect([first])
+        return first
+    for word in words:
+        if not is_date(word):
+            raise InputError(
+                f"{word!r} is not a day of the calendar. Give one file, or dates with quotes around each, as "
+                'in "30 Sep" "1 Oct".'
+            )
+    return words
 
 
 @group.command()
 def dates(
-    file: Annotated[Path, Argument(help="A list of dates, or a table with a column of them.")],
+    given: Annotated[
+        list[str],
+        Argument(
+            metavar="FILE | DATE...", help='A list or table of dates; or the dates, as "30 Sep" "1 Oct".'
+        ),
+    ],
     column: Annotated[str | None, Option(metavar="NAME", help="The column, if it is not 'date'.")] = None,
     order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="How to read a date like 03/04.")] = None,
     family: Annotated[
@@ -71,7 +102,7 @@ def dates(
 ) -> None:
     """Dates: spread over the year, or drawn to some days?"""
     result = coincidences.dates(
-        file,
+        _file_or_dates(given),
         column=column,
         order=order,
         families=family or None,

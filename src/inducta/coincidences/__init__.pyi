@@ -1,6 +1,6 @@
 from .days import DateCoincidence as DateCoincidence
 from .days import dates as dates
-from .evidence import Coincidence as Coincidence
+from .verdicts import Coincidence as Coincidence
 from .outcomes import CoinCoincidence as CoinCoincidence
 from .outcomes import coin as coin
 from .points import SpaceCoincidence as SpaceCoincidence

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from inducta.coincidences.evidence import Coincidence, check_prior_odds
 from inducta.coincidences.families import (
     DEFAULT_FAMILIES,
     FAMILIES,
@@ -26,6 +25,7 @@ from inducta.coincidences.families import (
     read_sets,
 )
 from inducta.coincidences.spellings import WEEKDAYS, Date, is_date, read_dates
+from inducta.coincidences.verdicts import Coincidence, check_prior_odds
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike
 from inducta.tables import MISSING, Table, read_table
@@ -107,25 +107,29 @@ def dates(
         default is the first three, or none if there are `sets`.
     sets
         Your own sets: {name: dates}, or a table with the columns `set`, `date`, and perhaps `to` and `prior`.
+    prior_odds
+        The odds of a regularity against chance, before the data.
     encoding
         That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    DateCoincidence
+        With `log_bayes_factor`, `posterior`, `verdict`, `plot()` and the sets of days, ranked.
+
+    References
+    ----------
+    Griffiths & Tenenbaum (2007). From mere coincidences to meaningful discoveries. Cognition 103, 180-226.
+
+    Examples
+    --------
+    >>> birthdays = dates(["17 January", "17 April", "17 June", "17 November"])
+    >>> birthdays.regularities["set"][0]
+    'day 17 of the month'
     """
     check_prior_odds(prior_odds)
-    if families is None:
-        families = DEFAULT_FAMILIES if sets is None else ()
-    families = list(dict.fromkeys([families] if isinstance(families, str) else families))
-    for family in families:
-        if family not in FAMILIES:
-            raise unknown("family of days", family, FAMILIES)
-    if not families and sets is None:
-        raise InputError("There are no sets of days: name a family, or give sets.")
-    if longest_run is not None and "runs" not in families:
-        raise InputError(
-            "The longest run is a setting of the family 'runs', which is not among the families."
-        )
-    longest_run = 3 if longest_run is None else longest_run
-    if longest_run not in range(1, MAX_RUN + 1):
-        raise InputError(f"The longest run must be from 1 to {MAX_RUN} days; got {longest_run}.")
+    families = _families(families, own_sets=sets is not None)
+    longest_run = _longest_run(longest_run, families)
 
     table, cells, notes = _cells(source, column, encoding)
     meanings = read_dates(table, cells, order)
@@ -137,7 +141,7 @@ def dates(
     leap = counts[LEAP_DAY] > 0 or any(days.places.tolist() == [LEAP_DAY] for days in own)
     if leap:
         notes.append("29 February is a day of its own, a quarter as likely as the others.")
-    candidates = [days for family in families for days in built_in(family, int(longest_run), leap)] + own
+    candidates = [days for family in families for days in built_in(family, longest_run, leap)] + own
     rows = _tabulate(candidates, counts, leap)
     if "weekdays" in families:
         weekdays = _weekdays(table, cells, meanings, tally.index.tolist())
@@ -145,11 +149,10 @@ def dates(
         rows += [(name, "weekdays", 1 / 7, m, 1.0) for name, m in zip(WEEKDAYS, on_each, strict=True)]
     evidence, regularities = _weigh(rows, len(cells))
     best = regularities.index[0]
-    inside = (
-        np.isin(places, candidates[best].places)
-        if best < len(candidates)
-        else weekdays == best - len(candidates)
-    )
+    if best < len(candidates):
+        inside = np.isin(places, candidates[best].places)
+    else:
+        inside = weekdays == best - len(candidates)
     return DateCoincidence(
         log_bayes_factor=evidence,
         prior_odds=prior_odds,
@@ -159,6 +162,30 @@ def dates(
         counts=counts,
         explained=np.bincount(places, times * inside, 366).astype(int),
     )
+
+
+def _families(given: Sequence[str] | None, own_sets: bool) -> list[str]:
+    if given is None:
+        given = () if own_sets else DEFAULT_FAMILIES
+    families = [given] if isinstance(given, str) else list(dict.fromkeys(given))
+    for family in families:
+        if family not in FAMILIES:
+            raise unknown("family of days", family, FAMILIES)
+    if not families and not own_sets:
+        raise InputError("There are no sets of days: name a family, or give sets.")
+    return families
+
+
+def _longest_run(given: int | None, families: list[str]) -> int:
+    if given is None:
+        return 3
+    if "runs" not in families:
+        raise InputError(
+            "The longest run is a setting of the family 'runs', which is not among the families."
+        )
+    if given not in range(1, MAX_RUN + 1):
+        raise InputError(f"The longest run must be from 1 to {MAX_RUN} days; got {given}.")
+    return int(given)
 
 
 def _column(source: Any, names: Sequence[str], encoding: str | None) -> tuple[Table, pd.Series]:
@@ -193,16 +220,14 @@ def _cells(source: Any, column: str | None, encoding: str | None) -> tuple[Table
     absent = cells.str.lower().isin({*MISSING, " "})
     if absent.all():
         raise table.error(None, "There are no dates.")
-    notes = (
-        [f"Rows with no date were left out: {absent.sum()}, from row {absent.idxmax()}."]
-        if absent.any()
-        else []
-    )
+    notes = list(table.notes)
+    if absent.any():
+        notes.append(f"Rows with no date were left out: {absent.sum()}, from row {absent.idxmax()}.")
     # Without their times of day, a million timestamps are only a few thousand different dates to read.
     days = cells[~absent].str.replace(
         r"^(\d+[-/.]\d+[-/.]\d+)[T ]\d\d?:\d\d[\d:.+Z-]*( [AP]M)?$", r"\1", regex=True
     )
-    return table, days, [*table.notes, *notes]
+    return table, days, notes
 
 
 def _weekdays(table: Table, cells: pd.Series, meanings: dict[str, Date], texts: list[str]) -> np.ndarray:

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from inducta import progress
 from inducta.coincidences.cluster import HALF, Array, ClusterModel, from_state
-from inducta.coincidences.evidence import Coincidence, check_prior_odds
 from inducta.coincidences.modes import find_modes
 from inducta.coincidences.sampler import TARGET_ERROR, integrate
+from inducta.coincidences.verdicts import Coincidence, check_prior_odds
 from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.tables import Table, read_table
@@ -105,8 +105,27 @@ def space(
         (x0, x1, y0, y1): where points could have been seen, chosen without looking at where they fell.
     truncated
         Whether the Gaussian is normalised within the window. If not, a cluster near an edge loses mass.
+    prior_odds
+        The odds of a cluster against chance, before the data.
+    seed, jobs
+        The sampler's seed, and how many cores it may use.
     encoding
         That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    SpaceCoincidence
+        With `log_bayes_factor` and its `monte_carlo_error`, `verdict`, `plot()` and the best cluster.
+
+    References
+    ----------
+    Griffiths & Tenenbaum (2007). From mere coincidences to meaningful discoveries. Cognition 103, 180-226.
+
+    Examples
+    --------
+    >>> hits = [(3, 3), (3.5, 2.5), (2.5, 3.2), (3.1, 3.8), (-4, 1), (0, -3)]
+    >>> space(hits, window=(-5, 5, -5, 5)).centre.round()
+    array([3., 3.])
     """
     check_prior_odds(prior_odds)
     low, high = _corners(window)
@@ -128,7 +147,9 @@ def space(
         modes = find_modes(model)
         evidence, error = integrate(model, modes, np.random.default_rng(seed))
     share, centre, covariance = from_state(modes.states[0])
-    membership = model.memberships(model.terms(modes.states[:1].T)[1])[0, np.argsort(order)]
+    _, best_slopes = model.terms(modes.states[:1].T)
+    membership = np.empty(len(places))
+    membership[order] = model.memberships(best_slopes)[0]
     unit = sides / (2 * HALF)
     unsettled = ["The sampler did not settle; compare a few seeds."] if error > TARGET_ERROR else []
     return SpaceCoincidence(

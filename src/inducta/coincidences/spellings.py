@@ -9,9 +9,12 @@ import datetime
 import re
 import unicodedata
 from contextlib import suppress
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import pandas as pd
+from babel.dates import get_day_names, get_month_names
 
 from inducta.errors import unknown
 from inducta.options import option
@@ -20,31 +23,10 @@ from inducta.tables import Table
 ORDERS = ("dmy", "mdy", "ymd")
 LEAP_YEAR = 2000
 
-# English, German, French, Spanish, Italian, Dutch and Portuguese. Three letters or more of a name will do.
-_MONTH_NAMES = (
-    "january januar janner janvier enero gennaio januari janeiro",
-    "february februar fevrier febrero febbraio februari fevereiro",
-    "march marz maerz mrz mars marzo maart mrt marco",
-    "april avril abril aprile",
-    "may mai mayo maggio mei maio",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august aout agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember decembre diciembre dicembre dezembro",
-)
-MONTHS = tuple(names.split()[0].title() for names in _MONTH_NAMES)
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_LANGUAGES = ("en", "de", "de_AT", "fr", "es", "it", "nl", "pt")  # in which a month may be named
+MONTHS = tuple(get_month_names(locale="en").values())
+WEEKDAYS = tuple(get_day_names(locale="en")[day] for day in range(7))
 
-_MONTH_OF = {
-    name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in range(3, len(name) + 1)
-    if name[:length] != "jui"
-}
 _FILLERS = {"of", "the", "on", "at", "de", "st", "nd", "rd", "th", "er", "weds", "年", "日"} | {
     name[:length].lower() for name in WEEKDAYS for length in range(3, 10)
 }
@@ -93,10 +75,26 @@ def _date(day: str, month: str | int, year: str = "") -> Date | None:
     return None
 
 
+def _unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+@cache
+def _months_by_name() -> dict[str, int]:
+    """The month that each name means. Its first three letters will do, unless two months share them."""
+    months = {"mrz": 3, "maerz": 3}  # as German spreadsheets and keyboards without umlauts write it
+    for language, width in product(_LANGUAGES, ("wide", "abbreviated")):
+        for month, written in get_month_names(width, locale=language).items():
+            name = _unaccented(written).casefold().rstrip(".")
+            months |= {name[:length]: month for length in range(3, len(name) + 1)}
+    del months["jui"]  # juin or juillet
+    return months
+
+
 def _tokens(text: str) -> list[str]:
     """The numbers and words of a date, without its time of day, weekday, accents and punctuation."""
     if not text.isascii():
-        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("º", "")))
+        text = _unaccented(text.replace("º", ""))
         text = re.sub(r"(?<!\d)(1[0-2]|0?[1-9]) ?月", lambda month: f" {MONTHS[int(month[1]) - 1]} ", text)
     plain = re.sub(r"(?<=[nr]ty)[- ]", "", _TIME.sub(" ", " ".join(text.casefold().split())))
     found = re.findall(r"[0-9]+|[^\W0-9_]+|[?:]", plain)
@@ -106,30 +104,38 @@ def _tokens(text: str) -> list[str]:
 def _readings(text: str) -> dict[str, Date]:
     """What a cell means under each order of day, month and year in which it is a date."""
     if yearless := _YEARLESS.fullmatch(text):
-        return dict.fromkeys(ORDERS, date) if (date := _date(yearless[2], yearless[1])) else {}
+        return _in_any_order(_date(yearless[2], yearless[1]))
     tokens = _tokens(text)
     numbers = [token for token in tokens if token.isascii() and token.isdecimal()]
     words = [token for token in tokens if token not in numbers]
-    certain, found = None, {}
-    if len(words) == 1 and words[0] in _MONTH_OF and len(numbers) in (1, 2):
-        if int(numbers[0]) > 31:
-            numbers.reverse()
-        certain = _date(numbers[0], _MONTH_OF[words[0]], *numbers[1:])
-    elif words:
+    if not words:
+        return _in_figures(numbers)
+    if len(words) > 1 or words[0] not in _months_by_name() or len(numbers) not in (1, 2):
         return {}
-    elif len(numbers) == 1 and len(digits := numbers[0]) == 8:
-        if "15" <= digits[4:6] <= "21":
-            return _readings(f"{digits[:2]}/{digits[2:4]}/{digits[4:]}")
-        certain = _date(digits[6:], digits[4:6], digits[:4]) if "15" <= digits[:2] <= "21" else None
-    elif len(numbers) == 3 and len(numbers[0]) == 4:
-        certain = _date(numbers[2], numbers[1], numbers[0])
-    elif len(numbers) in (2, 3):
-        first, second, *year = numbers
-        found = {"dmy": _date(first, second, *year), "mdy": _date(second, first, *year)}
-        found["ymd"] = _date(year[0], second, first) if year else found["mdy"]
-    return (
-        dict.fromkeys(ORDERS, certain) if certain else {order: date for order, date in found.items() if date}
-    )
+    day, *year = reversed(numbers) if int(numbers[0]) > 31 else numbers
+    return _in_any_order(_date(day, _months_by_name()[words[0]], *year))
+
+
+def _in_any_order(date: Date | None) -> dict[str, Date]:
+    """The readings of a cell that can mean only one thing."""
+    return dict.fromkeys(ORDERS, date) if date else {}
+
+
+def _in_figures(numbers: list[str]) -> dict[str, Date]:
+    """The readings of a date that has no month's name."""
+    if len(numbers) == 1 and len(digits := numbers[0]) == 8:
+        if "15" <= digits[4:6] <= "21":  # That is a century, and can be no month.
+            numbers = [digits[:2], digits[2:4], digits[4:]]
+        elif "15" <= digits[:2] <= "21":
+            numbers = [digits[:4], digits[4:6], digits[6:]]
+    if len(numbers) == 3 and len(numbers[0]) == 4:
+        return _in_any_order(_date(numbers[2], numbers[1], numbers[0]))
+    if len(numbers) not in (2, 3):
+        return {}
+    first, second, *year = numbers
+    found = {"dmy": _date(first, second, *year), "mdy": _date(second, first, *year)}
+    found["ymd"] = _date(year[0], second, first) if year else found["mdy"]
+    return {order: date for order, date in found.items() if date}
 
 
 def is_date(text: str) -> bool:
@@ -163,8 +169,7 @@ def read_dates(table: Table, cells: pd.Series, order: str | None = None) -> dict
     )
     readings = {}
     for text, row in rows.items():
-        counted = _counted(text, decimals)
-        readings[text] = dict.fromkeys(ORDERS, counted) if counted else _readings(text[:_LONGEST])
+        readings[text] = _in_any_order(_counted(text, decimals)) or _readings(text[:_LONGEST])
         if not readings[text] or len(text) > _LONGEST:
             raise table.error(
                 row,
@@ -184,9 +189,8 @@ def _order(table: Table, readings: dict[str, dict[str, Date]], rows: dict[str, i
     }
     possible = [order for order in ORDERS if not misfits[order]]
     # One slip, such as 31/04/12, must not turn a whole column round: only a number above 31 proves a year.
-    if possible == ["ymd"] and not any(
-        len(meanings) == 1 and int(_tokens(text)[0]) > 31 for text, meanings in readings.items()
-    ):
+    one_way_only = (text for text, meanings in readings.items() if len(meanings) == 1)
+    if possible == ["ymd"] and not any(int(_tokens(text)[0]) > 31 for text in one_way_only):
         possible = []
     if not possible:
         a, b = misfits["dmy"], misfits["mdy"]
@@ -196,9 +200,8 @@ def _order(table: Table, readings: dict[str, dict[str, Date]], rows: dict[str, i
             f"row {rows[b]} cannot have the month first. Write them all one way, or give {option('order')}.",
         )
     # A two-digit year is put first with hyphens, but hardly ever with slashes or points.
-    if len(possible) > 1 and not any(
-        "-" in text and len(set(readings[text].values())) > 1 for text in readings
-    ):
+    in_doubt = (text for text, meanings in readings.items() if len(set(meanings.values())) > 1)
+    if len(possible) > 1 and not any("-" in text for text in in_doubt):
         possible = [order for order in possible if order != "ymd"]
     for text, meanings in readings.items():
         rivals = {str(meanings[order]): order for order in reversed(possible)}

@@ -4,3 +4,4 @@ from .models import read_responses as read_responses
 from .productions import Productions as Productions
 from .productions import mel as mel
 from .productions import read_productions as read_productions
+from .productions import productions_report as productions_report

@@ -57,11 +57,9 @@ class Line:
         if len(self.means) != 2:
             return np.einsum("cs,cs->s", self.identify(stimuli), self.targets(stimuli))
         kept, pull = self._lines
-        gap = (
-            pull[0] - pull[1]
-            if np.array_equal(*kept)
-            else (kept[0] - kept[1]) * stimuli + (pull[0] - pull[1])
-        )
+        gap = pull[0] - pull[1]  # m_1 - m_2
+        if not np.array_equal(*kept):
+            gap = (kept[0] - kept[1]) * stimuli + gap
         return gap * self._first(stimuli) + (kept[1] * stimuli + pull[1])
 
     def warping(self, stimuli: np.ndarray) -> np.ndarray:

@@ -40,6 +40,19 @@ class Magnet:
         The categories' relative frequencies; equal by default.
     names, dimensions
         What to call the categories and the dimensions.
+
+    References
+    ----------
+    Feldman, Griffiths & Morgan (2009). The influence of categories on perception. Psychological Review 116,
+    752-782.
+
+    Examples
+    --------
+    >>> listener = Magnet(means=[45, 352], variances=5873, noise=4443, names=["i", "e"])
+    >>> listener.percept([120, 280]).round()
+    array([ 99., 300.])
+    >>> listener.boundaries()
+    array([198.5])
     """
 
     def __init__(
@@ -130,10 +143,8 @@ class Magnet:
 
         size = len(self.dimensions)
         warping = np.ravel(self.warping(stimuli))
-        points, percepts = (
-            np.reshape(stimuli, (-1, size)).astype(float),
-            self.percept(stimuli).reshape(-1, size),
-        )
+        points = np.reshape(stimuli, (-1, size)).astype(float)
+        percepts = self.percept(stimuli).reshape(-1, size)
         endings = [f"_{name}" for name in self.dimensions] if size > 1 else [""]
         names = [*self.dimensions, *(kind + end for kind in ("percept", "displacement") for end in endings)]
         names += ["warping", *(f"p_{name}" for name in self.names)]

@@ -14,6 +14,7 @@ from inducta.fitting.parameters import Parameter
 from inducta.fitting.rowreading import read_rows
 from inducta.fitting.rowwise import RowModel, RowScorer
 from inducta.options import option
+from inducta.perception.description import MAGNET, UNEQUAL
 from inducta.perception.line import Line
 from inducta.perception.responses import PAIR_RESPONSES, ROLES, name_responses, parse_responses
 from inducta.strings import STRING
@@ -36,6 +37,7 @@ _KINDS = {
     "lapse": (0, 1e-6, 0.5, 0.01, (1, 12)),
     "log_prior": (0, -7, 7, 0, (10, 10)),
 }
+_POSITIVE = ("category_variance", "noise_variance", "total_variance", "threshold")
 _TRADED = ("mean", "category_variance", "noise_variance", "threshold")
 
 
@@ -72,10 +74,7 @@ class MagnetModel(RowModel):
         widened = []
         for parameter in model.parameters:
             value, kind = values.get(parameter.name, parameter.default), _kind(parameter.name)
-            if (
-                kind in ("category_variance", "noise_variance", "total_variance", "threshold")
-                and not value > 0
-            ):
+            if kind in _POSITIVE and not value > 0:
                 raise InputError(f"{parameter.name} must be above 0; got {value:g}.")
             if kind in _KINDS and (_KINDS[kind][0] or value == 0):
                 parameter = replace(
@@ -151,7 +150,8 @@ class MagnetModel(RowModel):
                 "(mean_2 - mean_1) / total variance. Fix one mean to get the other and the total variance."
             )
         unknown = sum(p.free and _kind(p.name) not in ("lapse", "threshold") for p in self.parameters)
-        if unknown > (self.categories - 1) * (2 + self.unequal):
+        each_boundary = 3 if self.unequal else 2  # the terms of a quadratic in the log odds, or of a line
+        if unknown > (self.categories - 1) * each_boundary:
             return (
                 f"{start} These trials cannot determine all of {self.name}'s parameters either: fix a mean."
             )
@@ -194,7 +194,8 @@ class MagnetModel(RowModel):
         return np.log(np.maximum(chosen, 1e-300))
 
     def draw(self, rows: np.ndarray, values: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        return (self._probabilities(rows, values).cumsum(axis=0)[:-1] < random.random(len(rows))).sum(axis=0)
+        cut_points = self._probabilities(rows, values).cumsum(axis=0)[:-1]
+        return (cut_points < random.random(len(rows))).sum(axis=0)
 
     def parse(self, table: Table, notes: list[str]) -> pd.DataFrame:
         return parse_responses(table, notes)
@@ -209,7 +210,8 @@ class MagnetModel(RowModel):
 
     def decode(self, table: pd.DataFrame, responses: np.ndarray) -> pd.DataFrame:
         names = pd.array([*PAIR_RESPONSES, *map(str, range(1, self.categories + 1))], dtype=STRING)
-        places = np.nan_to_num(responses + 2 * table["second"].isna().to_numpy(), nan=-1).astype(int)
+        first_place = np.where(table["second"].isna(), len(PAIR_RESPONSES), 0)
+        places = np.nan_to_num(first_place + responses, nan=-1).astype(int)
         return table.assign(response=names.take(places, allow_fill=True))
 
     def usual_rows(self) -> pd.DataFrame:
@@ -226,13 +228,12 @@ class MagnetModel(RowModel):
         for part in (single, ~single):
             if x[part].nunique() > 30:
                 x[part] = x[part].groupby(pd.qcut(x[part], 15, duplicates="drop")).transform("mean")
+        counted = np.where(single, self.categories - 1, PAIR_RESPONSES.index("different"))
         columns = {
             "participant": table["participant"].to_numpy(),
             "panel": np.where(single, "Heard as the last category", "Heard as different"),
             "Stimulus, or distance within a pair": x,
-            "Share of responses": np.where(
-                np.isnan(chosen), np.nan, chosen == single * (self.categories - 1)
-            ),
+            "Share of responses": np.where(np.isnan(chosen), np.nan, chosen == counted),
         }
         return pd.DataFrame(columns)
 
@@ -259,8 +260,10 @@ def _scaled(name: str, low: float, high: float, categories: int, ordered: bool) 
 
 _CATEGORIES = Parameter("categories", 2, MAX_CATEGORIES, 2, integer=True, free=False)
 MODELS: dict[str, MagnetModel] = {
-    name: MagnetModel(name, (_CATEGORIES,), unequal)._built()
-    for name, unequal in (("magnet", False), ("magnet-unequal", True))
+    "magnet": MagnetModel("magnet", (_CATEGORIES,), description=MAGNET)._built(),
+    "magnet-unequal": MagnetModel(
+        "magnet-unequal", (_CATEGORIES,), unequal=True, description=UNEQUAL
+    )._built(),
 }
 
 
@@ -273,5 +276,34 @@ def read_responses(
     categories: int = 2,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Listeners' responses, as `inducta.fit` takes them. What was assumed is in ``attrs["notes"]``."""
+    """Read listeners' identification and same/different responses, as `inducta.fit` takes them.
+
+    Parameters
+    ----------
+    sources
+        Files, folders or frames with `stimulus` and `response`, and perhaps `participant` and, for a pair of
+        sounds, `second`.
+    categories
+        How many categories the listeners chose among.
+    columns
+        The table's own names for its columns, such as ``{"response": "rating"}``.
+    where
+        Keeps only the rows with these values, such as ``{"phase": "main"}``.
+    missing
+        Responses that mean "no response".
+    encoding
+        That of text files, if it is not UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    DataFrame
+        A row for each trial, with the categories numbered from low stimuli to high. What was assumed is in
+        ``attrs["notes"]``.
+
+    Examples
+    --------
+    >>> heard = pd.DataFrame({"vot": [0, 20, 40, 60], "response": ["b", "b", "p", "p"]})
+    >>> read_responses(heard)["response"].tolist()
+    ['1', '1', '2', '2']
+    """
     return MODELS["magnet"].fix(categories=categories).read(sources, columns, where, missing, encoding)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,19 +12,37 @@ from numpy.typing import ArrayLike
 
 from inducta.errors import InputError, unknown
 from inducta.options import option
+from inducta.perception.agreement import Agreement
 from inducta.perception.magnet import MAX_CATEGORIES, Magnet
+from inducta.perception.reports import listeners_section, space_section
+from inducta.record import Finding, Record
+from inducta.repeat import Command, repeating
+from inducta.report import Report
+from inducta.report.record import record_section
 from inducta.tables import Table, fold
 from inducta.tables.roles import Columns, Source, Where, read_roles, refuse, require, respelled
-
-if TYPE_CHECKING:
-    from inducta.report import Report
 
 FOLDS = 10
 _ROLES = {"category": ("vowel", "phoneme", "phone", "label"), "talker": ("speaker",)}
 
 
 def mel(hertz: ArrayLike) -> np.ndarray:
-    """1000 log2(1 + f / 1000)."""
+    """Convert frequencies to mels, a scale of pitch: 1000 log2(1 + f / 1000).
+
+    Parameters
+    ----------
+    hertz
+        A frequency, or an array of them.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> mel([1000, 3000])
+    array([1000., 2000.])
+    """
     return 1000 * np.log2(1 + np.asarray(hertz, dtype=float) / 1000)
 
 
@@ -41,15 +58,21 @@ class Productions:
         Each token's. Where talkers are unknown, each token has its own.
     votes
         How many listeners heard each token as each category, if known.
-    notes
-        What was assumed or left out.
+    record
+        How they were read.
     """
 
     points: pd.DataFrame
     category: pd.Series
     talker: pd.Series
     votes: pd.DataFrame | None
-    notes: Sequence[str]
+    record: Record
+    command: Command | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed or left out."""
+        return self.record.notes
 
     def magnet(self, noise: ArrayLike, *, weighted: bool = False) -> Magnet:
         """The listener whose categories have the tokens' means and covariances.
@@ -67,9 +90,8 @@ class Productions:
         found = pd.DataFrame(0.0, self.points.index, sorted(self.category.unique()))
         for held in np.unique(folds):
             listener = self._estimate(folds != held, noise, weighted, " once a talker is held out")
-            found.loc[folds == held] = listener.identify(self.points[folds == held]).reshape(
-                -1, found.shape[1]
-            )
+            weights = listener.identify(self.points[folds == held])
+            found.loc[folds == held] = weights.reshape(-1, found.shape[1])
         return found
 
     def agreement(self, noise: ArrayLike, *, weighted: bool = False) -> Agreement:
@@ -81,9 +103,8 @@ class Productions:
         return Agreement(self.category[heard], self.identify(noise, weighted=weighted)[heard], shares)
 
     def report(self, noise: ArrayLike, *, weighted: bool = False) -> Report:
-        from inducta.perception.reports import productions_report
-
-        return productions_report(self, noise, weighted)
+        """See `productions_report`."""
+        return productions_report(self, noise, weighted=weighted)
 
     def _estimate(self, used: np.ndarray, noise: ArrayLike, weighted: bool, when: str = "") -> Magnet:
         codes, names = pd.factorize(self.category, sort=True)
@@ -109,43 +130,42 @@ class Productions:
         return self._summary().to_html(max_rows=30)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Agreement:
-    """For each token: the category that was meant, the model's probabilities and the listeners' shares."""
+def productions_report(productions: Productions, noise: ArrayLike, *, weighted: bool = False) -> Report:
+    """The report on the space that these categories warp, and on listeners' votes if there are any.
 
-    meant: pd.Series
-    model: pd.DataFrame
-    listeners: pd.DataFrame
+    Parameters
+    ----------
+    productions
+        What `read_productions` gives.
+    noise, weighted
+        As for `Productions.magnet`.
 
-    @property
-    def confusions(self) -> pd.DataFrame:
-        """The mean share of each category `heard` for each one `meant`."""
-        shares = {
-            name: getattr(self, name).groupby(self.meant).mean().stack() for name in ("model", "listeners")
-        }
-        return pd.DataFrame(shares).rename_axis(["meant", "heard"]).reset_index()
+    Returns
+    -------
+    Report
 
-    @property
-    def summary(self) -> pd.Series:
-        """Accuracies, and correlations between the model and the listeners."""
-        chosen, confusions = self.model.idxmax(axis=1), self.confusions
-        errors = confusions[confusions["meant"] != confusions["heard"]]
-        meant = self.listeners.columns.get_indexer(self.meant)
-        with np.errstate(invalid="ignore", divide="ignore"):  # listeners may make no errors
-            measures = {
-                "model_accuracy": (chosen == self.meant).mean(),
-                "listener_accuracy": self.listeners.to_numpy()[np.arange(len(meant)), meant].mean(),
-                "agreement_with_majority": (chosen == self.listeners.idxmax(axis=1)).mean(),
-                "correlation_by_token": self.model.stack().corr(self.listeners.stack()),
-                "correlation_of_errors": errors["model"].corr(errors["listeners"]),
-            }
-        return pd.Series(measures, name="value").rename_axis("measure")
-
-    def __repr__(self) -> str:
-        return repr(self.summary)
-
-    def _repr_html_(self) -> str:
-        return self.summary.to_frame().to_html()
+    Examples
+    --------
+    >>> stops = pd.DataFrame({"category": list("bbbppp"), "vot": [-5, 0, 5, 45, 60, 75]})
+    >>> print(productions_report(read_productions(stops, ["vot"]), noise=80).findings[0])
+    Perceptual space shrinks at the means of 2 of the 2 categories...
+    """
+    command = repeating("inducta.perception.productions_report", productions_report, locals())
+    magnet, record = productions.magnet(noise, weighted=weighted), productions.record
+    sections = [space_section(magnet, productions.points, productions.category)]
+    if productions.votes is not None:
+        sections.append(
+            listeners_section(productions.agreement(noise, weighted=weighted), productions.talker)
+        )
+    settings = {"noise variance": np.squeeze(noise).tolist(), "priors": "by count" if weighted else "equal"}
+    about = (
+        f"{len(magnet.names)} categories, estimated from {len(productions.points):,} tokens measured on "
+        f"{', '.join(magnet.dimensions)}. Read from: {record.files[0]}."
+    )
+    sections.append(record_section(record))
+    return Report(
+        "Categories from productions", {**settings, **record.options}, sections, about=about, command=command
+    )
 
 
 def read_productions(
@@ -162,15 +182,31 @@ def read_productions(
 
     Parameters
     ----------
+    source
+        A file or a frame.
     dimensions
         The columns of measurements. Tokens that lack one are left out.
     mels
         Whether to convert the dimensions f0, f1, f2, ... from hertz to mels.
     votes
         What precedes a category's name in the columns that count listeners' votes, such as "heard_".
+    columns, where
+        The table's own names for its columns, and the values of the rows to keep.
     encoding
         That of a text file, if it is not UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    Productions
+        Whose `magnet` is the listener with these categories.
+
+    Examples
+    --------
+    >>> stops = pd.DataFrame({"category": list("bbbppp"), "vot": [-5, 0, 5, 45, 60, 75]})
+    >>> read_productions(stops, ["vot"]).magnet(noise=80).means.ravel()
+    array([ 0., 60.])
     """
+    command = repeating("inducta.perception.read_productions", read_productions, locals())
     wanted = [dimensions] if isinstance(dimensions, str) else list(dimensions)
     if not wanted or len(set(map(fold, wanted))) < len(wanted):
         raise InputError("Name at least one dimension, and each only once.")
@@ -197,8 +233,6 @@ def read_productions(
     whole = points.notna().all(axis=1)
     if not whole.any():
         raise table.error(None, "No token has every measurement.")
-    if not whole.all():
-        notes.append(f"{(~whole).sum():,} of {len(whole):,} tokens lack a measurement and were left out.")
     category = respelled(table.frame["category"][whole], notes)
     if category.nunique() > MAX_CATEGORIES:
         raise table.error(
@@ -206,7 +240,13 @@ def read_productions(
         )
     talker = table.frame.get("talker", table.frame.index.to_series())[whole]
     counts = None if votes is None else _votes(table, votes, sorted(category.unique()))[whole]
-    return Productions(points[whole], category, talker, counts, notes)
+    given = {"mels": mels, "votes": votes, "columns": columns, "where": where, "encoding": encoding}
+    record = Record((table.label,), options={name: value for name, value in given.items() if value})
+    record = record.assuming(*notes)
+    if lacking := int((~whole).sum()):
+        text = f"{lacking:,} of {len(whole):,} tokens lack a measurement and were left out."
+        record = record.finding([Finding("left out", text, "tokens", lacking)])
+    return Productions(points[whole], category, talker, counts, record, command)
 
 
 def _votes(table: Table, prefix: str, categories: list[str]) -> pd.DataFrame:

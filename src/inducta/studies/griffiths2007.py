@@ -13,8 +13,9 @@ from inducta.coincidences.days import dates
 from inducta.coincidences.plots import draw_map
 from inducta.coincidences.points import SpaceCoincidence, space
 from inducta.parallel import spread
-from inducta.report import COLOURS, Section, new_figure
-from inducta.studies.claims import add_claims
+from inducta.report import COLOURS, Section, intervals, new_figure
+from inducta.report.verdicts import Verdict
+from inducta.studies.claims import add_claims, correlated, estimated, exact
 from inducta.tables import read_table
 
 SUCCESSES = np.array([47, 51, 55, 59, 63, 70, 87, 99])
@@ -58,7 +59,15 @@ BOMBINGS = pd.DataFrame(
     ],
     columns=["stimulus", "varies", "n", "share", "centre", "variance", "people", "paper_model"],
 )
+READING_ERROR = 0.15  # of a rating that was read from a figure
+LARGE = 0.5  # a large correlation, by Cohen's convention
 SNOW_WINDOW = (3, 20, 3, 20)
+
+#: The files of real data, each of which adds to the report if it is at hand.
+DOTS = "gt2007_bombing_points_digitised.csv"
+DEATHS = "snow_deaths.csv"
+PUMPS = "snow_pumps.csv"
+DATA = (DOTS, DEATHS, PUMPS)
 
 
 def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
@@ -73,34 +82,49 @@ def _coin_rating(successes: np.ndarray, log_prior_odds: np.ndarray) -> np.ndarra
     return 1 + 9 / (1 + np.exp(-log_bayes_factor(successes, 100) - log_prior_odds))
 
 
+def _fit_prior(ratings: np.ndarray) -> tuple[float, float]:
+    """The log prior odds that fit the ratings best, and the root mean square error that they leave."""
+    grid = np.linspace(-30, 10, 801)
+    misfit = ((_coin_rating(SUCCESSES, grid[:, None]) - ratings) ** 2).mean(axis=1)
+    return grid[misfit.argmin()], np.sqrt(misfit.min())
+
+
 def _coins() -> Section:
-    section = Section("Coincidences: the same evidence under different priors")
+    section = Section("The same evidence under different priors")
     section.text(
         "People saw k successes in 100 trials, as the effect of a drug on the sex of rats or of a mind on a "
         "coin, and rated the claim from 1 to 10. The model's rating is 1 + 9 P(regularity | data), with "
-        "prior odds fitted to each story's means. All ratings are read from the paper's figures."
+        "prior odds fitted to each story's means. A regularity is any cause other than chance."
+    )
+    section.caution(
+        f"The coincidences' stimuli and mean ratings are model-digitised from the paper's figures, to about "
+        f"{READING_ERROR}. The priors, the link to ratings and the recipe for maps are reconstructions."
     )
     figure, panel = new_figure(size=(7, 3.4))
-    grid, counts = np.linspace(-30, 10, 801), np.arange(45, 101)
+    counts = np.arange(45, 101)
     odds, errors = {}, {}
     for colour, (story, ratings) in zip(COLOURS, COIN_RATINGS.items(), strict=False):
-        misfit = ((_coin_rating(SUCCESSES, grid[:, None]) - ratings) ** 2).mean(axis=1)
-        odds[story], errors[story] = grid[misfit.argmin()], np.sqrt(misfit.min())
+        odds[story], errors[story] = _fit_prior(ratings)
         panel.plot(SUCCESSES, ratings, "o", color=colour, label=f"{story}: people")
         panel.plot(counts, _coin_rating(counts, odds[story]), color=colour, label=f"{story}: model")
     panel.set(xlabel="Successes in 100 trials", ylabel="Rating")
     panel.legend(frameon=False, fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
     section.figure("coincidences-coins", figure, "Mean ratings, and one ideal observer for each story.")
     found = ", ".join(f"{story} {value:.1f}" for story, value in odds.items())
-    claim = "Psychokinesis has the lower prior odds"
-    add_claims(
-        section,
-        "coincidences-coins",
-        [(claim, f"log odds: {found}", odds["psychokinesis"] < odds["genetics"])],
+    lowest_genetics, _ = _fit_prior(COIN_RATINGS["genetics"] - READING_ERROR)
+    highest_psychokinesis, _ = _fit_prior(COIN_RATINGS["psychokinesis"] + READING_ERROR)
+    least_gap = lowest_genetics - highest_psychokinesis
+    claim = exact(
+        "Psychokinesis has the lower prior odds.",
+        f"log odds: {found}",
+        "the gap stays above 0",
+        least_gap > 0,
+        f"misreading the figure could narrow the gap to {least_gap:.1f}; the spread over people is unknown",
     )
+    add_claims(section, "coincidences-coins", [claim])
     section.text(
         f"One observer misses the means by {min(errors.values()):.1f} to {max(errors.values()):.1f} points "
-        "(root mean square). The paper fits each person and averages; the study tauber2017 takes that up."
+        "(root mean square). The paper fits each person and averages; the study of conservatism does too."
     )
     return section
 
@@ -108,8 +132,13 @@ def _coins() -> Section:
 def _birthdays() -> Section:
     section = Section("Coincidences in dates")
     section.text(
-        "People rated how big a coincidence each set of birthdays is. The model's 1,138 sets of days and its "
-        "link, c₀ + c₁ sign(L) |L|^0.6, are a reconstruction, chosen to match the paper's plotted model."
+        "People rated how big a coincidence each set of birthdays is. The model's measure is L, the log "
+        "Bayes factor: the natural log of how much likelier the dates are if some set of days attracts "
+        "birthdays than by chance. It is put on the scale of the ratings as c₀ + c₁ sign(L) |L|^0.6."
+    )
+    section.caution(
+        "For birthdays, the sets of days and the link to ratings were chosen to match the paper's plotted "
+        "model. The match with that model is therefore no independent test."
     )
     results = [dates(listed.split(", ")) for listed in BIRTHDAYS["dates"]]
     evidence = np.array([result.log_bayes_factor for result in results])
@@ -126,14 +155,19 @@ def _birthdays() -> Section:
     panel.set_xticks(table.index, table["stimulus"])
     panel.set(xlabel="Set of birthdays", ylabel="How big a coincidence")
     panel.legend(frameon=False)
-    section.figure("coincidences-dates", figure, "c₀ and c₁ put Inducta on the scale of the paper's model.")
-    section.table("coincidences-dates", table)
-    people, paper = (table["model"].corr(table[column]) for column in ("people", "paper_model"))
+    section.figure("coincidences-dates", figure, "Ratings of each set of birthdays, which the table lists.")
+    caption = "Mean ratings by people, the paper's model and Inducta, with the set of days that fits best."
+    section.table("coincidences-dates", table, caption)
+    model, units = table["model"], "sets of birthdays"
     claims = [
-        ("The model predicts people's ratings (r at least 0.95)", f"r = {people:.3f}", people >= 0.95),
-        ("It matches the paper's plotted model (r at least 0.99)", f"r = {paper:.3f}", paper >= 0.99),
+        correlated("The model predicts people's ratings.", model, table["people"], units, above=LARGE),
+        correlated("It matches the paper's plotted model.", model, table["paper_model"], units, above=0.99),
     ]
     add_claims(section, "coincidences-dates", claims)
+    section.finding(
+        "How big a coincidence people find a set of birthdays follows the evidence that it gives for a cause "
+        f"other than chance: {claims[0].found}."
+    )
     return section
 
 
@@ -147,8 +181,8 @@ def _pattern(recipe: pd.Series, rng: np.random.Generator) -> np.ndarray:
 def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
     section = Section("Coincidences in space")
     section.text(
-        f"People rated maps of where bombs fell. {runs} patterns are drawn for each of nine stimuli, "
-        "from a reconstructed recipe, and weighed with the untruncated Gaussian."
+        f"People rated maps of where bombs fell. {runs} new patterns are drawn for each of the nine stimuli. "
+        "L weighs one cluster on an even background against the even background alone."
     )
     rng = np.random.default_rng(seed)
     patterns = [_pattern(recipe, rng) for _, recipe in BOMBINGS.iterrows() for _ in range(runs)]
@@ -157,8 +191,8 @@ def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
         return space(points, WINDOW, truncated=False, seed=seed, jobs=1)
 
     results = list(spread(weigh, patterns, jobs=jobs, label="Weighing point patterns"))
-    evidence = np.reshape([result.log_bayes_factor for result in results], (-1, runs)).mean(axis=1)
-    table = BOMBINGS.assign(log_bayes_factor=evidence)
+    evidence = np.reshape([result.log_bayes_factor for result in results], (-1, runs))
+    table = BOMBINGS.assign(log_bayes_factor=evidence.mean(axis=1))
     figure, panels = new_figure(3, 3, size=(6.6, 7))
     for panel, result, varies in zip(panels.flat, results[::runs], table["varies"], strict=True):
         draw_map(panel, result)
@@ -166,37 +200,41 @@ def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
         panel.set_title(f"{varies}: L = {result.log_bayes_factor:.0f}", fontsize=9)
     section.figure("coincidences-space", figure, "One pattern of each kind, with its best cluster.")
 
-    of = dict(zip(table["stimulus"], evidence, strict=True))
-    orders = {"the number of points": "ABC", "the cluster's share": "DBE", "the cluster's tightness": "HBI"}
-    claims = [
-        (
-            f"Evidence grows with {what}",
-            ", ".join(f"{of[name]:.0f}" for name in names),
-            of[names[0]] < of[names[1]] < of[names[2]],
-        )
-        for what, names in orders.items()
-    ]
-    moved, widened = np.ptp([of[name] for name in "BFG"]), of["I"] - of["H"]
-    claims.append(
-        ("Its place matters less than its spread", f"{moved:.0f} against {widened:.0f}", moved < widened)
-    )
-    measured = {"new patterns": evidence}
-    if path := datasets.find("gt2007_bombing_points_digitised.csv"):
+    claims = _bombing_claims(dict(zip(table["stimulus"], evidence, strict=True)))
+    measured = {"new patterns": table["log_bayes_factor"]}
+    if path := datasets.find(DOTS):
         dots = dict(list(read_table(path).frame.groupby("stimulus")))
         table["on_digitised_dots"] = [weigh(dots[name]).log_bayes_factor for name in table["stimulus"]]
-        measured["dots read from the figures"] = table["on_digitised_dots"].to_numpy()
+        measured["dots read from the figures"] = table["on_digitised_dots"]
     for source, values in measured.items():
-        r = np.corrcoef(values, table["people"])[0, 1]
-        claims.append(
-            (f"Evidence follows people's ratings, on {source} (r at least 0.8)", f"r = {r:.3f}", r >= 0.8)
-        )
-    section.table("coincidences-space", table)
+        claim = f"Evidence follows people's ratings, on {source}."
+        claims.append(correlated(claim, values, table["people"], "stimuli", above=LARGE))
+    caption = "Each stimulus's recipe, its mean ratings by people and the paper's model, and its mean L."
+    section.table("coincidences-space", table, caption)
     add_claims(section, "coincidences-space", claims)
     return section
 
 
+def _bombing_claims(evidence: dict[str, np.ndarray]) -> list[Verdict]:
+    """The claims about maps, from each stimulus's L in each run."""
+    over = f"over {len(evidence['A'])} patterns of each kind"
+    orders = {"the number of points": "ABC", "the cluster's share": "DBE", "the cluster's tightness": "HBI"}
+    claims = []
+    for what, names in orders.items():
+        values = np.array([evidence[name] for name in names])
+        found = "mean L " + ", ".join(f"{mean:.0f}" for mean in values.mean(axis=1))
+        low, high = np.min([intervals.of_mean(step) for step in np.diff(values, axis=0)], axis=0)
+        claim, source = f"Evidence grows with {what}.", f"for the smaller step, {over}"
+        claims.append(estimated(claim, found, (low, high), source, above=0, style=".0f"))
+    moved, widened = np.ptp([evidence[name] for name in "BFG"], axis=0), evidence["I"] - evidence["H"]
+    claim = "The cluster's spread matters more than its place."
+    found = f"L changes by {widened.mean():.0f} against {moved.mean():.0f}"
+    interval, source = intervals.of_mean(widened - moved), f"for the difference, {over}"
+    return [*claims, estimated(claim, found, interval, source, above=0, style=".0f")]
+
+
 def _cholera(seed: int, jobs: int | None) -> list[Section]:
-    deaths, listed = datasets.find("snow_deaths.csv"), datasets.find("snow_pumps.csv")
+    deaths, listed = datasets.find(DEATHS), datasets.find(PUMPS)
     if not (deaths and listed):
         return []
     section = Section("Coincidences in Snow's map of cholera")
@@ -212,8 +250,17 @@ def _cholera(seed: int, jobs: int | None) -> list[Section]:
     figure = result.plot()
     figure.axes[0].plot(*places.T, "^", color="black", label="Pumps")
     figure.axes[0].legend(frameon=False, loc="lower left")
-    section.figure("coincidences-cholera", figure, "The model sees only the deaths.")
+    section.figure(
+        "coincidences-cholera", figure, "The deaths and their best cluster. The model sees no pumps."
+    )
     found = f"{nearest}, at {distances[first]:.2f} map units; the next is at {distances[second]:.2f}"
-    claim = "The pump nearest the cluster's centre is in Broad Street"
-    add_claims(section, "coincidences-cholera", [(claim, found, nearest.startswith("Broad"))])
+    error = np.sqrt(np.trace(result.covariance) / (result.n * result.share))
+    claim = exact(
+        "The pump nearest the cluster's centre is in Broad Street.",
+        found,
+        "nearer than every other pump",
+        nearest.startswith("Broad"),
+        f"the centre's standard error is about {error:.2f} map units",
+    )
+    add_claims(section, "coincidences-cholera", [claim])
     return [section]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
 from inducta import datasets
 from inducta.characters.classification import Classifier, benchmark
@@ -20,14 +20,19 @@ from inducta.characters.generation.inventing import invent
 from inducta.characters.model.library import LESIONS
 from inducta.characters.parsing.agreement import agreement, random_strokes
 from inducta.characters.parsing.parses import parse, plot_program
-from inducta.report import Section, new_figure
-from inducta.studies.claims import add_claims
+from inducta.report import Section, intervals, new_figure
+from inducta.report.verdicts import Verdict
+from inducta.studies.claims import add_claims, estimated, tested
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 WAYS = 20
 MODELS = {"whole model": None, **{f"no {lesion}": lesion for lesion in LESIONS}}
+
+#: The files of real data, each of which adds to the report if it is at hand.
+OFFICIAL_RUNS = "all_runs.zip"
+DATA = (OFFICIAL_RUNS,)
 
 
 def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
@@ -39,7 +44,7 @@ def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
         _drawing(characters, seed),
         _classifying(characters, min(runs or 5, 50), seed, jobs),
     ]
-    if datasets.at_hand("all_runs.zip"):
+    if datasets.at_hand(OFFICIAL_RUNS):
         found.append(benchmark("official", seed=seed, jobs=jobs).section())
     return found
 
@@ -56,11 +61,15 @@ def _rows(rows: dict[str, np.ndarray]) -> Figure:
 
 
 def _inventing(characters: Drawings, seed: int, jobs: int | None) -> Section:
-    section = Section("Bayesian Program Learning: new characters")
+    section = Section("New characters")
     section.text(
         "A character is a small program: strokes made of sub-strokes from a shared library, and relations "
-        "that say where each stroke begins. The library was learned from people's pen movements in Omniglot. "
-        "The model invented every character in this section and the next three, and no people judged them."
+        "that say where each stroke begins. The library was learned from people's pen movements in Omniglot, "
+        "a collection of handwritten letters from 50 alphabets."
+    )
+    section.caution(
+        "Bayesian Program Learning is tested on characters that it invented, and no people judged them. "
+        "Only a section on Omniglot's runs, if there is one, tests it on people's handwriting."
     )
     alphabets = {"A": characters.images[:10], "B": characters.images[10:]}
     made = {name: invent(images, 15, seed=seed, jobs=jobs).images for name, images in alphabets.items()}
@@ -72,14 +81,26 @@ def _inventing(characters: Drawings, seed: int, jobs: int | None) -> Section:
     caption = "Two sets of characters from the prior, and more that reuse the parts of each."
     section.figure("bpl-invented", _rows(rows), caption)
     nearest = distances(np.concatenate(list(made.values())), characters.images).argmin(axis=1)
-    own = float(np.mean(nearest // 10 == np.repeat([0, 1], 15)))
-    claim = "Characters invented for an alphabet resemble it more than another alphabet."
-    add_claims(section, "bpl-invented", [(claim, f"{own:.0%} of 30 lie nearest to their own", own > 0.5)])
+    own = int(np.sum(nearest // 10 == np.repeat([0, 1], 15)))
+    claim = estimated(
+        "Characters invented for an alphabet resemble it more than another alphabet.",
+        f"{own / len(nearest):.0%} lie nearest to their own",
+        intervals.of_share(own, len(nearest)),
+        f"over {len(nearest)} characters",
+        above=0.5,
+        style=".0%",
+    )
+    add_claims(section, "bpl-invented", [claim])
     return section
 
 
 def _parsing(characters: Drawings, seed: int) -> Section:
     section = Section("From ink back to strokes")
+    section.text(
+        "A parse is a program that could have drawn an image. It is compared with the strokes that did: in "
+        "their number, in the share of the path that both travel in the same direction, and in the share of "
+        "pairs of points that both reach in the same order. A random walk over the ink is the baseline."
+    )
     parsed = [parse(ink, seed=seed) for ink in characters.images]
     figure, axes = new_figure(2, 5, (9.5, 4))
     for panel, parses in zip(axes.flat, parsed, strict=False):
@@ -93,23 +114,36 @@ def _parsing(characters: Drawings, seed: int) -> Section:
         "random walk": [[random_strokes(ink, rng) for _ in range(10)] for ink in characters.images],
     }
     table = pd.DataFrame(
-        {"method": method, **agreement(guess, truth)}
+        {"method": method, "character": character, **agreement(guess, characters.strokes[character])}
         for method, each in guesses.items()
-        for tries, truth in zip(each, characters.strokes, strict=True)
+        for character, tries in enumerate(each)
         for guess in tries
     )
-    means = table.groupby("method").mean()
-    section.table("bpl-parses", means.reset_index(), "Agreement with the strokes that drew the images.")
-    best, walk = means[["direction", "order"]].mean(axis=1)
-    claim = "Parses recover the pen's direction and order better than a random walk over the ink."
-    add_claims(section, "bpl-parses", [(claim, f"{best:.0%} against {walk:.0%}", best > walk)])
+    means = table.drop(columns="character").groupby("method", as_index=False).mean()
+    section.table("bpl-parses", means, "Agreement with the strokes that drew the images.")
+    scores = table.groupby(["method", "character"])[["direction", "order"]].mean().mean(axis=1)
+    best, walk = scores["best parse"], scores["random walk"]
+    claim = estimated(
+        "Parses recover the pen's direction and order better than a random walk over the ink.",
+        f"{best.mean():.0%} against {walk.mean():.0%}",
+        intervals.of_mean(best - walk),
+        f"for the difference, over {len(best)} characters",
+        above=0,
+        style=".0%",
+    )
+    add_claims(section, "bpl-parses", [claim])
     return section
 
 
 def _drawing(characters: Drawings, seed: int) -> Section:
     section = Section("Write nine more")
-    section.text("From one image, the model draws new examples: whole, and with each of the paper's lesions.")
-    for number, i in enumerate(np.argsort(list(map(len, characters.strokes)), kind="stable")[[12, 17]], 1):
+    section.text(
+        "From one image, the model draws new examples: whole, and with each of the paper's lesions. A lesion "
+        "takes one ingredient away. Without learning-to-learn, the model knows nothing of how people wrote "
+        "other alphabets. Without compositionality, a character is one unbroken stroke with no shared parts."
+    )
+    by_strokes = np.argsort([len(strokes) for strokes in characters.strokes], kind="stable")
+    for number, i in enumerate(by_strokes[[12, 17]], 1):  # one of middling complexity, and one of more
         ink = characters.images[i]
         rows = {
             model: np.array([ink, *generate(ink, lesion=lesion, seed=seed).images])
@@ -124,6 +158,10 @@ def _drawing(characters: Drawings, seed: int) -> Section:
 def _classifying(characters: Drawings, runs: int, seed: int, jobs: int | None) -> Section:
     """Within an alphabet, as in the paper: its characters share parts, and are easy to confuse."""
     section = Section("Classifying from one example")
+    section.text(
+        f"Each new drawing is matched to one of {WAYS} characters, from a single example of each. The "
+        "baseline, the Hausdorff distance, measures only how far the ink of one lies from that of the other."
+    )
     alphabet = invent(characters.images[:3], WAYS, seed=seed, jobs=jobs).images
     drawn = np.array([generate(ink, runs + 1, seed=seed + i).images for i, ink in enumerate(alphabet)])
     shown, tests, answers = drawn[:, 0], np.concatenate(drawn[:, 1:]), np.repeat(np.arange(WAYS), runs)
@@ -138,19 +176,25 @@ def _classifying(characters: Drawings, runs: int, seed: int, jobs: int | None) -
     table = pd.DataFrame({"classifier": list(wrong), "error": [100 * each.mean() for each in wrong.values()]})
     section.table("bpl-errors", table, f"Per cent errors on {len(answers)} new examples, 20-way.")
     section.text(
-        "The model's own examples are easier than people's, and may not tell the lesions apart. For that, "
-        "run the benchmark on Omniglot with each lesion."
+        "This alphabet is built from the parts of only three characters, and the model drew every example. "
+        "So these errors cannot be compared with those on Omniglot, where the lesions are better judged."
     )
-
-    def versus(claim: str, rival: str) -> tuple[str, str, bool]:
-        """Borne out if the trials on which the two differ favour the whole model, by a sign test."""
-        ours, theirs = wrong["whole model"], wrong[rival]
-        p = special.bdtr(np.sum(ours & ~theirs), np.sum(ours != theirs), 0.5)
-        return claim, f"{ours.mean():.1%} errors against {theirs.mean():.1%} (p = {p:.2g})", p < 0.05
-
-    claims = [
-        versus("Programs classify from one example better than ink distance does.", "Hausdorff distance")
-    ]
-    claims += [versus(f"Classification is worse without {lesion}.", f"no {lesion}") for lesion in LESIONS]
+    rivals = {"Programs classify from one example better than ink distance does.": "Hausdorff distance"}
+    rivals |= {f"Classification is worse without {lesion}.": f"no {lesion}" for lesion in LESIONS}
+    claims = [_fewer_errors(claim, wrong["whole model"], wrong[rival]) for claim, rival in rivals.items()]
     add_claims(section, "bpl-one-shot", claims)
+    section.finding(
+        f"From one example of each of {WAYS} invented characters, Bayesian Program Learning misclassifies "
+        f"{wrong['whole model'].mean():.0%} of new drawings, and a plain comparison of the ink "
+        f"{wrong['Hausdorff distance'].mean():.0%}."
+    )
     return section
+
+
+def _fewer_errors(claim: str, ours: np.ndarray, theirs: np.ndarray) -> Verdict:
+    """A sign test over characters, since the trials of one character share its example."""
+    saved = theirs.reshape(WAYS, -1).sum(axis=1) - ours.reshape(WAYS, -1).sum(axis=1)
+    better, worse = int(np.sum(saved > 0)), int(np.sum(saved < 0))
+    p = stats.binomtest(better, better + worse).pvalue if better + worse else 1.0
+    found = f"the whole model makes {ours.mean():.1%} errors, against {theirs.mean():.1%}"
+    return tested(claim, found, p, f"by a sign test over {WAYS} characters", as_claimed=better > worse)

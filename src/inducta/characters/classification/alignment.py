@@ -1,14 +1,14 @@
-"""Refitting one figure to another by expectation-maximisation, in about a tenth of a millisecond.
+"""Refitting one outline to another by expectation-maximisation, in about a tenth of a millisecond.
 
 A pair of points costs u = distance² / 2s² + 2 sin²(angle) + 2 (gap in endness)², and has the heavy-tailed
-affinity (1 + u/4)⁻⁴. Each point of either figure pulls on its likely partners, so that both missing and spare
+affinity (1 + u/4)⁻⁴. Each point of either pulls on its likely partners, so that both missing and spare
 ink count, and the modes' coefficients are then a ridge regression. The width s shrinks from step to step.
 """
 
 import numpy as np
 from numba import njit
 
-from inducta.characters.classification.figures import DX, DY, ENDNESS, MODES, WEIGHT, Figure, X, Y
+from inducta.characters.classification.outlines import DX, DY, ENDNESS, MODES, WEIGHT, Outline, X, Y
 
 F = np.float32
 FLOOR = F(0.001)
@@ -25,18 +25,18 @@ def starting_tokens(count: int) -> np.ndarray:
 
 
 @kernel
-def displaced(figure: Figure, z: np.ndarray) -> np.ndarray:
-    """The figure's points moved by the (2, MODES) coefficients z, with chords of length one."""
-    points = figure.points.copy()
+def displaced(outline: Outline, z: np.ndarray) -> np.ndarray:
+    """The outline's points moved by the (2, MODES) coefficients z, with chords of length one."""
+    points = outline.points.copy()
     for i in range(points.shape[1]):
         x = y = F(0)
         for k in range(MODES):
-            x += figure.modes[i, k] * z[0, k]
-            y += figure.modes[i, k] * z[1, k]
+            x += outline.modes[i, k] * z[0, k]
+            y += outline.modes[i, k] * z[1, k]
         points[X, i] += x
         points[Y, i] += y
     for i in range(points.shape[1]):
-        before, after = figure.neighbours[0, i], figure.neighbours[1, i]
+        before, after = outline.neighbours[0, i], outline.neighbours[1, i]
         x, y = points[X, after] - points[X, before], points[Y, after] - points[Y, before]
         length = np.sqrt(x * x + y * y) + F(1e-6)
         points[DX, i], points[DY, i] = x / length, y / length
@@ -79,7 +79,7 @@ def _solve(system: np.ndarray, z: np.ndarray) -> None:
 
 
 @kernel
-def align(source: Figure, target: Figure, start: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def align(source: Outline, target: Outline, start: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """The (2, MODES) coefficients that best move `source` on to `target`, searched for from `start`."""
     z = start.copy()
     n, m = source.points.shape[1], target.points.shape[1]

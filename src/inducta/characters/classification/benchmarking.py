@@ -8,14 +8,15 @@ import pandas as pd
 
 from inducta.characters import omniglot
 from inducta.characters.classification import hausdorff
-from inducta.characters.classification.programs import read
+from inducta.characters.classification.matching import METHODS, check_method, matcher_for
+from inducta.characters.classification.readings import read
 from inducta.characters.classification.results import Benchmark
-from inducta.characters.classification.scoring import METHODS, check_method, scorer_for
 from inducta.characters.model.library import Library, load_library
 from inducta.characters.omniglot import Episode, Images
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike
 from inducta.parallel import spread
+from inducta.repeat import repeating
 
 TESTS = ("official", "open")
 BASELINE = "hausdorff"
@@ -47,7 +48,28 @@ def benchmark(
     trials, alphabets
         The open test's size, rounded up to whole episodes, and its background alphabets: by default 2,000
         trials from `omniglot.TEST`. The library must not have been learned from them.
+    library, lesion
+        A library or its file, if not the one shipped, and one of `LESIONS` to take from it.
+    seed, jobs, cluster
+        The seed, and how many cores to use or a Dask scheduler's address.
+
+    Returns
+    -------
+    Benchmark
+        With a `table` of errors, every one of the `trials`, and a `report`.
+
+    References
+    ----------
+    Lake, Salakhutdinov & Tenenbaum (2015). Human-level concept learning through probabilistic program
+    induction. Science 350, 1332-1338.
+
+    Examples
+    --------
+    This downloads Omniglot, the first time::
+
+        benchmark("official", "generative").write("benchmark")
     """
+    command = repeating("inducta.characters.benchmark", benchmark, locals())
     chosen = load_library(library, lesion)
     tests = _names("test", tests, TESTS)
     methods = _names("method", methods or (*METHODS[bool(lesion) :], BASELINE), (*METHODS, BASELINE))
@@ -73,9 +95,9 @@ def benchmark(
         results = spread(work, items, jobs=jobs, cluster=cluster, processes=True, label=f"The {test} test")
         tables.append(pd.concat(results).assign(test=test))
     table = pd.concat(tables, ignore_index=True)
-    return Benchmark(
-        table[["test", *table.columns[:-1]]], {test: sets[test][0] for test in sets}, lesion, seed
-    )
+    inks = {test: ink for test, (ink, _) in sets.items()}
+    learned = f"learned from {', '.join(load_library(library).alphabets)}"
+    return Benchmark(table[["test", *table.columns[:-1]]], inks, lesion, seed, learned, command)
 
 
 def open_episodes(images: Images, trials: int, seed: int) -> list[Episode]:
@@ -116,8 +138,8 @@ def _run(
         if method == BASELINE:
             choices, confidence = hausdorff.distances(tests, examples).argmin(axis=1), np.nan
         else:
-            scorer = scorer_for(known, library, method)
-            probabilities = np.array([scorer.verdict(test).probabilities for test in unseen])
+            matcher = matcher_for(known, library, method)
+            probabilities = np.array([matcher.verdict(test).probabilities for test in unseen])
             choices, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
         columns = {
             "method": method,

@@ -10,8 +10,8 @@ import pandas as pd
 from PIL import Image
 
 from inducta.characters.classification.doubt import UNKNOWN, check_prior
-from inducta.characters.classification.programs import read, read_all
-from inducta.characters.classification.scoring import check_method, scorer_for
+from inducta.characters.classification.matching import check_method, matcher_for
+from inducta.characters.classification.readings import read, read_all
 from inducta.characters.images import Picture, pictures_in, read_image
 from inducta.characters.model.library import Library, load_library
 from inducta.errors import InputError
@@ -35,6 +35,16 @@ class Classifier:
         ``"programs"`` has a trained network judge the same refits, and ``"default"`` adds two more networks.
     library, lesion
         A library or its file, if not the one shipped, and one of the paper's lesions of it.
+    seed, jobs
+        The seed of the parser, and how many cores to use.
+
+    Examples
+    --------
+    >>> from inducta.characters import render
+    >>> t = render([np.array([[20, 25], [85, 25]]), np.array([[52, 25], [52, 85]])])
+    >>> v = render([np.array([[20, 20], [50, 85], [80, 20]])])
+    >>> Classifier({"T": t, "V": v}).probabilities(v).round(1)
+    array([[0., 1.]])
     """
 
     def __init__(
@@ -54,7 +64,7 @@ class Classifier:
             raise InputError("There are no examples: give one picture for each class.")
         self.labels = list(pictures)
         readings = read_all(self._inks(list(pictures.values())), self._library, seed=seed, jobs=jobs)
-        self._scorer = scorer_for(readings, self._library, method)
+        self._matcher = matcher_for(readings, self._library, method)
 
     def __repr__(self) -> str:
         return f"<Classifier of {len(self.labels)} classes>"
@@ -90,7 +100,7 @@ class Classifier:
         return np.array(list(spread(read_image, pictures, jobs=self._jobs, label="Reading images")))
 
     def _score(self, unknown: float, inks: np.ndarray) -> list[np.ndarray]:
-        return [self._scorer.probabilities(read(ink, self._library, self._seed), unknown) for ink in inks]
+        return [self._matcher.probabilities(read(ink, self._library, self._seed), unknown) for ink in inks]
 
 
 def classify(
@@ -108,9 +118,11 @@ def classify(
 
     Parameters
     ----------
+    images
+        One picture, or several.
     unknown
         The share of images that you expect to match no example: 0 if each is sure to match one.
-    examples, method, library, lesion
+    examples, method, library, lesion, seed, jobs
         As for `Classifier`.
 
     Returns
@@ -118,6 +130,19 @@ def classify(
     DataFrame
         `image` (the path, or else the position in `images`), `label`, `probability`, `runner_up`,
         `runner_up_probability`, and `none_probability`, that the image is none of the examples.
+
+    References
+    ----------
+    Lake, Salakhutdinov & Tenenbaum (2015). Human-level concept learning through probabilistic program
+    induction. Science 350, 1332-1338.
+
+    Examples
+    --------
+    >>> from inducta.characters import render
+    >>> t = render([np.array([[20, 25], [85, 25]]), np.array([[52, 25], [52, 85]])])
+    >>> v = render([np.array([[20, 20], [50, 85], [80, 20]])])
+    >>> classify(v, {"T": t, "V": v})["label"][0]
+    'V'
     """
     check_prior(unknown)
     pictures = _listed(images)

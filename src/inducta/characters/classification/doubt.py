@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit, logit
 
-from inducta.characters.classification.programs import Reading
+from inducta.characters.classification.readings import Reading
 from inducta.errors import InputError
 
 UNKNOWN = 0.5  # the prior probability, unless the user gives one

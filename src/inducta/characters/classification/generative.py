@@ -10,8 +10,8 @@ with its distance from the token. There are six such grids: for lines in four di
 import numpy as np
 
 from inducta.characters.classification.alignment import STILL, F, align, displaced, kernel
-from inducta.characters.classification.figures import DX, DY, ENDNESS, Figure, X, Y
-from inducta.characters.classification.programs import GAIN, Reading
+from inducta.characters.classification.outlines import DX, DY, ENDNESS, Outline, X, Y
+from inducta.characters.classification.readings import GAIN, Reading
 
 # Distances are in radii of the character.
 _SIDE, _CELL, _DIRECTIONS = 36, 0.15, 4
@@ -41,7 +41,7 @@ _ROOM = F(1.4 / GAIN)  # a refit may stray this much further than a usual token 
 _FROM_AFAR, _FROM_NEAR = np.geomspace(0.4, 0.08, 12).astype(F), np.geomspace(0.25, 0.08, 9).astype(F)
 
 
-def cells(image: Figure) -> np.ndarray:
+def cells(image: Outline) -> np.ndarray:
     """Which cells an image inks, (grids, rows, columns)."""
     return (_squared_distances(displaced(image, STILL)) < _PEN**2).view(np.uint8)
 
@@ -52,7 +52,7 @@ def log_background(ink: np.ndarray) -> float:
     return float(inked @ np.log(_USUAL) + (_SIDE**2 - inked) @ np.log1p(-_USUAL))
 
 
-def log_ratio(source: Reading, image: Figure, ink: np.ndarray, starts: np.ndarray) -> float:
+def log_ratio(source: Reading, image: Outline, ink: np.ndarray, starts: np.ndarray) -> float:
     """log P(image | source) - log P(image). The best token is sought from each parse, and from each start."""
     fits = []
     for program in source.programs:
@@ -64,7 +64,7 @@ def log_ratio(source: Reading, image: Figure, ink: np.ndarray, starts: np.ndarra
 
 
 @kernel
-def log_likelihood(program: Figure, z: np.ndarray, ink: np.ndarray) -> float:
+def log_likelihood(program: Outline, z: np.ndarray, ink: np.ndarray) -> float:
     """log P(the cells that are inked | the token with coefficients z)."""
     squared, total = _squared_distances(displaced(program, z)), 0.0
     for grid in range(len(ink)):

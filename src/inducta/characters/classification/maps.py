@@ -1,12 +1,12 @@
-"""Figures drawn as small maps of oriented ink, and the two convolutional networks that read them."""
+"""Outlines drawn as small maps of oriented ink, and the two convolutional networks that read them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from inducta.characters.classification.alignment import F, displaced, kernel
-from inducta.characters.classification.figures import ENDNESS, Figure, X, Y
 from inducta.characters.classification.networks import Pass
+from inducta.characters.classification.outlines import ENDNESS, Outline, X, Y
 
 SIDE, CHANNELS, REACH = 24, 6, 2.5
 # The square's eight symmetries, as (2, 2) matrices. The networks learn from all, and average over them.
@@ -63,9 +63,9 @@ def _dab(maps: np.ndarray, x: float, y: float, channel: int, amount: float) -> N
 
 
 @kernel
-def draw(figure: Figure, z: np.ndarray, turn: np.ndarray) -> np.ndarray:
-    """Maps of the displaced and turned figure: its ink in four orientations, its ends and its junctions."""
-    points, maps = displaced(figure, z), np.zeros((SIDE, SIDE, CHANNELS), F)
+def draw(outline: Outline, z: np.ndarray, turn: np.ndarray) -> np.ndarray:
+    """Maps of the displaced and turned outline: its ink in four orientations, its ends and its junctions."""
+    points, maps = displaced(outline, z), np.zeros((SIDE, SIDE, CHANNELS), F)
     for i in range(points.shape[1]):
         x, y = points[X, i], points[Y, i]
         points[X, i] = turn[0, 0] * x + turn[0, 1] * y
@@ -74,7 +74,7 @@ def draw(figure: Figure, z: np.ndarray, turn: np.ndarray) -> np.ndarray:
         x, y, end = points[X, i], points[Y, i], points[ENDNESS, i]
         _dab(maps, x, y, 4 if end < 1 else 5, 6 * abs(end - 1))
         for side in range(2):
-            other = figure.neighbours[side, i]
+            other = outline.neighbours[side, i]
             dx, dy = points[X, other] - x, points[Y, other] - y
             angle = np.arctan2(dy, dx) * 4 / np.pi + 8
             length = 4 * np.sqrt(dx * dx + dy * dy)

@@ -22,8 +22,8 @@ from inducta.characters.classification.alignment import (
     displaced,
     kernel,
 )
-from inducta.characters.classification.figures import APART, DX, DY, ENDNESS, WEIGHT, Figure, X, Y
 from inducta.characters.classification.networks import Pass
+from inducta.characters.classification.outlines import APART, DX, DY, ENDNESS, WEIGHT, Outline, X, Y
 
 # A point's row: its weight, whether it is the image's, six facts about it, and its residuals. Each is scaled
 # to vary by about one.
@@ -47,7 +47,7 @@ class Refit(NamedTuple):
     whole: np.ndarray
 
 
-def refit(program: Figure, image: Figure, start: np.ndarray | None = None) -> Refit:
+def refit(program: Outline, image: Outline, start: np.ndarray | None = None) -> Refit:
     """Find the token of a program that best explains an image, and describe what is left over.
 
     A search from a `start` leaves out the broadest steps, which would forget it.
@@ -86,9 +86,9 @@ def judge_untaught(refits: Sequence[Refit]) -> np.ndarray:
 
 @kernel
 def _describe(
-    figure: Figure, points: np.ndarray, other: Figure, others: np.ndarray, rows: np.ndarray
+    outline: Outline, points: np.ndarray, other: Outline, others: np.ndarray, rows: np.ndarray
 ) -> None:
-    """Fill a row for each of a figure's `points`, as they now lie, against those of the other figure."""
+    """Fill a row for each of an outline's `points`, as they now lie, against those of the other outline."""
     n, m = points.shape[1], others.shape[1]
     affinity = np.empty((n, m), F)
     affinities(points, others, WIDTHS[-1], affinity)
@@ -99,13 +99,13 @@ def _describe(
             strongest[j] = max(strongest[j], affinity[i, j])
             if affinity[i, j] > affinity[i, partner[i]]:
                 partner[i] = j
-    a, b = figure.points, other.points
+    a, b = outline.points, other.points
     for i in range(n):
         j, own, miss = partner[i], rows[i, _OWN:], rows[i, _MISS:]
-        bend, their_bend = _bend(figure, points, i), _bend(other, others, j)
+        bend, their_bend = _bend(outline, points, i), _bend(other, others, j)
         part = received = F(0)
         for k in range(n):
-            part += points[WEIGHT, k] * F(figure.paths[i, k] < APART)
+            part += points[WEIGHT, k] * F(outline.paths[i, k] < APART)
         for k in range(m):
             received += affinity[i, k] * others[WEIGHT, k] / claimed[k]
         rows[i, 0] = points[WEIGHT, i]
@@ -128,13 +128,13 @@ def _describe(
         miss[11] = 3 * abs(a[DX, i] * b[DY, j] - a[DY, i] * b[DX, j]) / chords
 
         joins, around = rows[i, _JOINS:], rows[i, _AROUND:]
-        joins[0], joins[1], joins[2], joins[3] = _joins(figure, other, partner, i)
+        joins[0], joins[1], joins[2], joins[3] = _joins(outline, other, partner, i)
         here, there = _surroundings(points, i, points), _surroundings(points, i, others)
         around[0] = 2 * np.log(there[0] / here[0])
         around[1] = 10 * _norm(there[1] - here[1], there[2] - here[2])
         around[2], around[3] = 6 * (there[3] - here[3]), 10 * abs(there[4] - here[4])
     for i in range(n):
-        before, after = rows[figure.neighbours[0, i], _MISS], rows[figure.neighbours[1, i], _MISS]
+        before, after = rows[outline.neighbours[0, i], _MISS], rows[outline.neighbours[1, i], _MISS]
         rows[i, _BESIDE], rows[i, _BESIDE + 1] = min(before, after), max(before, after)
 
 
@@ -144,11 +144,11 @@ def _norm(x: float, y: float) -> float:
 
 
 @kernel
-def _bend(figure: Figure, points: np.ndarray, i: int) -> tuple:
+def _bend(outline: Outline, points: np.ndarray, i: int) -> tuple:
     """The sum of the unit vectors to a point's neighbours: zero on a line, inwards at a corner or an end."""
     across = down = F(0)
     for side in range(2):
-        other = figure.neighbours[side, i]
+        other = outline.neighbours[side, i]
         x, y = points[X, other] - points[X, i], points[Y, other] - points[Y, i]
         across += x / _norm(x, y)
         down += y / _norm(x, y)
@@ -156,12 +156,12 @@ def _bend(figure: Figure, points: np.ndarray, i: int) -> tuple:
 
 
 @kernel
-def _joins(figure: Figure, other: Figure, partner: np.ndarray, i: int) -> tuple:
+def _joins(outline: Outline, other: Outline, partner: np.ndarray, i: int) -> tuple:
     """How the ink around point i is torn, joined, stretched and twisted on the way to its partners."""
-    a, b, j = figure.points, other.points, partner[i]
+    a, b, j = outline.points, other.points, partner[i]
     torn = joined = stretched = twisted = close = F(0)
     for k in range(len(partner)):
-        mine, theirs = figure.paths[i, k], other.paths[j, partner[k]]
+        mine, theirs = outline.paths[i, k], other.paths[j, partner[k]]
         joined += max(F(0), F(1) - theirs) * min(max(mine - theirs - F(0.4), F(0)), F(1))
         if mine < 1:
             near = F(1) - mine

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from inducta.report import COLOURS, Report, Section, new_figure
+from inducta.files import PathLike
+from inducta.repeat import Command
+from inducta.report import COLOURS, Report, Section, cell, intervals, new_figure
+from inducta.report.verdicts import Verdict, judge
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,6 +22,19 @@ if TYPE_CHECKING:
 # Per cent errors on the official runs, from Lake, Salakhutdinov & Tenenbaum (2015).
 PEOPLE = 4.5
 PAPER = {None: 3.3, "learning-to-learn": 11.0, "compositionality": 14.0}
+FEW_EPISODES = 10
+TOO_SURE = 0.03  # a gap between stated probability and accuracy that matters
+_TERMS = {
+    "official test": "the paper's 20 episodes, of 20 trials each",
+    "open test": "episodes drawn at random from alphabets that the model never saw",
+    "episode": "20 characters of one alphabet, as two people drew them",
+    "generative": "the paper's method, which uses only the model's probability of one drawing given another",
+    "programs method": "the same refits of one drawing to another, judged by a trained network",
+    "default method": "Inducta's usual one, in which three trained networks judge those refits",
+    "hausdorff": "a baseline that measures only how far the ink of one drawing lies from that of another",
+    "learning-to-learn": "what the model learned about handwriting from other alphabets",
+    "compositionality": "building a character from strokes and shared parts",
+}
 _SHOWN, _ACROSS = 48, 4  # mistakes on a sheet, and in each of its rows
 
 
@@ -28,6 +46,8 @@ class Benchmark:
     ink: dict[str, np.ndarray]
     lesion: str | None
     seed: int
+    library: str = "the one shipped"
+    command: Command | None = None
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -90,18 +110,22 @@ class Benchmark:
         """The results as part of a report."""
         without = f" without {self.lesion}" if self.lesion else ""
         prefix = f"one-shot{without}".replace(" ", "-")
-        section = Section(f"One-shot classification{without}")
+        section = Section(f"One-shot classification on Omniglot{without}", terms=dict(_TERMS))
         section.text(
             "Each trial matches one drawing to one of 20 characters of an unseen alphabet, from a single "
             "example of each by another person. Chance is 95% errors."
         )
-        for row in self.table.query("test == 'official' and method != 'hausdorff'").itertuples():
-            verdict = "fewer than" if row.high < PEOPLE else "more than" if row.low > PEOPLE else "as many as"
-            section.text(
-                f"On the official runs, the {row.method} method{without} makes {row.error:g}% errors: "
-                f"judged by its interval, {verdict} people's {PEOPLE}%. "
-                f"The paper's model{without} made {PAPER[self.lesion]}%."
+        for test, rows in self.table.groupby("test", sort=False):
+            each = ", ".join(f"{cell(row.error)}% by the {row.method} method" for row in rows.itertuples())
+            published = f" People made {PEOPLE}%, and the paper's model {PAPER[self.lesion]}%."
+            section.finding(
+                f"The errors in Omniglot's {test} test{without} are "
+                f"{each}.{published if test == 'official' else ''}"
             )
+        if verdicts := list(self._verdicts()):
+            section.verdicts(f"{prefix}-verdicts", verdicts, "Intervals are over episodes.")
+        for caution in self._cautions():
+            section.caution(caution)
         section.figure(
             f"{prefix}-errors", self.plot(), "Errors, with 95% intervals. Grey bars are published."
         )
@@ -121,8 +145,59 @@ class Benchmark:
         section.table(f"{prefix}-trials", self.trials, "Every trial.", show=False)
         return section
 
+    def _verdicts(self) -> Iterator[Verdict]:
+        for row in self.table.query("method != 'hausdorff'").itertuples():
+            if row.test == "official":
+                claim = f"In the official test, the {row.method} method errs no more often than people."
+                yield judge(claim, row.error, (row.low, row.high), below=PEOPLE, what="per cent errors")
+            own = self.trials[self.trials["test"] == row.test]
+            right = 100 * own.pivot_table("correct", "episode", "method")
+            if "hausdorff" in right and len(right) > 1:
+                lead = right[row.method] - right["hausdorff"]
+                claim = f"In the {row.test} test, the {row.method} method beats the baseline."
+                yield judge(
+                    claim, lead.mean(), intervals.of_mean(lead), above=0, what="points of error saved"
+                )
+
+    def _cautions(self) -> Iterator[str]:
+        if trained := [name for name in ("default", "programs") if name in set(self.trials["method"])]:
+            yield (
+                f"Networks trained to tell characters apart are part of the {' and the '.join(trained)} "
+                "method. Only the generative method tests the paper's claim."
+            )
+        for test, trials in self.trials.groupby("test", sort=False):
+            if test == "official":
+                yield "Omniglot's official test is small, and easier than episodes drawn at random."
+            if (episodes := trials["episode"].nunique()) < FEW_EPISODES:
+                yield f"The {test} test has too few episodes ({episodes}) for its intervals to be trusted."
+            means = trials.groupby("method")[["probability", "correct"]].mean()
+            for method, (stated, right) in means[
+                means["probability"] > means["correct"] + TOO_SURE
+            ].iterrows():
+                yield (
+                    f"In the {test} test the {method} method is too sure: it gives its choices a mean "
+                    f"probability of {stated:.0%}, and {right:.0%} are right."
+                )
+
     def report(self) -> Report:
-        return Report("One-shot benchmark on Omniglot", {"seed": self.seed}, [self.section()])
+        """The errors beside people's, the calibration and the mistakes."""
+        sizes = self.table.groupby("test", sort=False)["trials"].first()
+        tests = " and ".join(f"{size:,} trials of the {test} test" for test, size in sizes.items())
+        settings = {"methods": ", ".join(self.trials["method"].unique()), "library": self.library}
+        if "open" in sizes:
+            episodes = self.trials.loc[self.trials["test"] == "open", "episode"]
+            settings["alphabets of the open test"] = ", ".join(episodes.str.rpartition(" ")[0].unique())
+        return Report(
+            "One-shot benchmark on Omniglot",
+            {**settings, "lesion": self.lesion or "none", "seed": self.seed},
+            [self.section()],
+            about=f"{tests}, on the handwriting in Omniglot (Lake, Salakhutdinov & Tenenbaum 2015).",
+            command=self.command,
+        )
+
+    def write(self, folder: PathLike) -> Path:
+        """Write the report and its tables into `folder`; return the page's path."""
+        return self.report().write(folder)
 
     def __repr__(self) -> str:
         return self.table.to_string(index=False)

@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 from inducta import progress
 from inducta.characters.classification import maps, residuals
 from inducta.characters.classification.alignment import STILL, F
-from inducta.characters.classification.figures import MODES, Figure, pliable
 from inducta.characters.classification.maps import TURNS, draw, embed, judge_overlay
+from inducta.characters.classification.matching import SHARPNESS, TERMS, DefaultMatcher
 from inducta.characters.classification.networks import Optimiser, Pass, Weights, initial
-from inducta.characters.classification.programs import Reading, read_all
+from inducta.characters.classification.outlines import MODES, Outline, pliable
+from inducta.characters.classification.readings import Reading, read_all
 from inducta.characters.classification.residuals import Refit, judge, refit
-from inducta.characters.classification.scoring import SHARPNESS, TERMS, DefaultScorer
 from inducta.characters.model.library import Library
 from inducta.characters.omniglot import Images
 
@@ -32,8 +32,8 @@ Alphabet = list[list[Reading]]  # each character's drawings
 class Contest(NamedTuple):
     """One drawing against four others, the first of its own character: each pair in both directions."""
 
-    programs: list[Figure]
-    images: list[Figure]
+    programs: list[Outline]
+    images: list[Outline]
     refits: list[Refit]
 
 
@@ -89,14 +89,14 @@ def _turn(rng: np.random.Generator) -> np.ndarray:
 
 def _learn_embedding(alphabets: list[Alphabet], steps: int, rng: np.random.Generator) -> Weights:
     """Teach each drawing to pick out its character's other two from a batch (Khosla et al. 2020)."""
-    figures = [
+    outlines = [
         [[pliable(each.image) for each in character] for character in alphabet] for alphabet in alphabets
     ]
     optimiser = Optimiser(initial(maps.EMBEDDING, rng), 0.05, steps)
     with progress.bar("Learning the embedding", steps) as advance:
         for _ in range(steps):
             batch = []
-            for alphabet, turn in [(figures[_pick(figures, rng)], _turn(rng)) for _ in range(3)]:
+            for alphabet, turn in [(outlines[_pick(outlines, rng)], _turn(rng)) for _ in range(3)]:
                 for character in (alphabet[i] for i in rng.permutation(len(alphabet))[:16]):
                     style = turn @ (TURNS[0] + 0.06 * rng.standard_normal((2, 2), F))
                     for i in np.resize(rng.permutation(len(character)), 3):
@@ -174,10 +174,10 @@ def _calibrate(blocks: list[Alphabet], weights: Weights, rng: np.random.Generato
     with progress.bar("Calibrating", len(blocks)) as advance:
         for block in blocks:
             for drawer in range(max(map(len, block))):
-                scorer = DefaultScorer([character[drawer % len(character)] for character in block], weights)
+                matcher = DefaultMatcher([character[drawer % len(character)] for character in block], weights)
                 for answer, character in enumerate(block):
                     test = character[(drawer + rng.integers(1, len(character))) % len(character)]
-                    shortlist, terms = scorer.shortlisted(test)
+                    shortlist, terms = matcher.shortlisted(test)
                     if answer in shortlist:
                         trials.append(terms - terms[shortlist == answer])
             advance(1)

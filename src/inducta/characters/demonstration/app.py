@@ -16,8 +16,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from inducta.characters.classification.doubt import UNKNOWN
-from inducta.characters.classification.programs import Reading, read
-from inducta.characters.classification.scoring import check_method, scorer_for
+from inducta.characters.classification.matching import check_method, matcher_for
+from inducta.characters.classification.readings import Reading, read
 from inducta.characters.generation.examples import generate
 from inducta.characters.images import read_image
 from inducta.characters.model.ink import SIZE, render
@@ -62,8 +62,10 @@ class Answerer:
         examples = generate(parses, 9, seed=question.seed).strokes
         likeness, none = [], None
         if earlier:
-            scorer = scorer_for([self._reading(each.tobytes()) for each in earlier], self._library, "default")
-            *likeness, none = scorer.probabilities(self._reading(drawn.tobytes()), UNKNOWN).tolist()
+            matcher = matcher_for(
+                [self._reading(each.tobytes()) for each in earlier], self._library, "default"
+            )
+            *likeness, none = matcher.probabilities(self._reading(drawn.tobytes()), UNKNOWN).tolist()
         return {
             "parses": parses.to_dict()["parses"],
             "examples": [[stroke.round(1).tolist() for stroke in strokes] for strokes in examples],

@@ -13,7 +13,21 @@ from inducta.files import PathLike
 
 
 def demo(port: int = 8105, *, library: PathLike | Library | None = None) -> None:
-    """Serve the drawing page on the loopback address until interrupted. Port 0 takes any free port."""
+    """Serve the drawing page to this computer alone, until Ctrl-C. It prints the address to open.
+
+    Parameters
+    ----------
+    port
+        The port to listen on; 0 takes any free one.
+    library
+        A library or its file, if not the one shipped.
+
+    Examples
+    --------
+    This returns only when it is interrupted::
+
+        demo(port=0)
+    """
     loaded = load_library(library)
     try:
         listener = socket.create_server(("127.0.0.1", port))

@@ -107,7 +107,34 @@ def generate(
     """Draw the character in an image `count` more times, as other people might.
 
     Each example takes one of the image's parses, with probability proportional to 1 / rank, and performs it.
-    `image` may be the result of `parse`, whose library is then used unless another is named.
+
+    Parameters
+    ----------
+    image
+        A file, an array or a Pillow image; or the result of `parse`, whose library is then the default.
+    count
+        How many to draw.
+    library, lesion
+        A library or its file, if not the one shipped, and one of `LESIONS` to take from it.
+    seed
+        Another seed gives other drawings.
+
+    Returns
+    -------
+    Drawings
+        Their `images` and pen `strokes`. They show as a sheet in a notebook.
+
+    References
+    ----------
+    Lake, Salakhutdinov & Tenenbaum (2015). Human-level concept learning through probabilistic program
+    induction. Science 350, 1332-1338.
+
+    Examples
+    --------
+    >>> from inducta.characters import render
+    >>> t = render([np.array([[20, 25], [85, 25]]), np.array([[52, 25], [52, 85]])])
+    >>> generate(t, 4).images.shape
+    (4, 105, 105)
     """
     check_count(count)
     if not isinstance(image, Parses):

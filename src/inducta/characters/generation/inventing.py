@@ -161,7 +161,34 @@ def invent(
     seed: int = 0,
     jobs: int | None = None,
 ) -> Drawings:
-    """Invent `count` characters: in the style of `examples` (images, or folders of them), or else freely."""
+    """Invent new characters, in the style of an alphabet or of none.
+
+    Parameters
+    ----------
+    examples
+        Images of one alphabet's characters, or folders of them. With none, the prior alone is used.
+    count
+        How many to invent.
+    library, lesion
+        A library or its file, if not the one shipped, and one of `LESIONS` to take from it.
+    seed, jobs
+        The seed, and how many cores to use.
+
+    Returns
+    -------
+    Drawings
+        Their `images` and pen `strokes`. They show as a sheet in a notebook.
+
+    References
+    ----------
+    Lake, Salakhutdinov & Tenenbaum (2015). Human-level concept learning through probabilistic program
+    induction. Science 350, 1332-1338.
+
+    Examples
+    --------
+    >>> invent(count=2)
+    <2 drawings>
+    """
     check_count(count)
     loaded = load_library(library, lesion)
     inks = [] if examples is None else [read_image(picture) for picture in _pictures(examples)]

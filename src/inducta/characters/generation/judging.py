@@ -13,6 +13,7 @@ from scipy import special
 
 from inducta.errors import InputError
 from inducta.files import PathLike
+from inducta.report import intervals
 from inducta.tables import Table, fold, read_table
 
 Source: TypeAlias = PathLike | pd.DataFrame
@@ -40,12 +41,10 @@ class Identification:
         """
         levels = self.judges["level"]
         if levels.nunique() > 1:
-            half = special.stdtrit(len(levels) - 1, 0.975) * levels.sem()
-            low, high = np.clip([levels.mean() - half, levels.mean() + half], 0, 100)
+            low, high = np.clip(intervals.of_mean(levels), 0, 100)
         else:
             right, total = self.judges["correct"].sum(), self.judges["answers"].sum()
-            low = 100 * special.betaincinv(right, total - right + 1, 0.025) if right else 0
-            high = 100 * special.betaincinv(right + 1, total - right, 0.975) if right < total else 100
+            low, high = 100 * np.array(intervals.of_share(right, total))
         return {
             "identification_level": float(levels.mean()),
             "low": float(low),
@@ -64,10 +63,28 @@ class Identification:
 def score_turing_test(
     answers: Source | Iterable[Source], key: Source, *, encoding: str | None = None
 ) -> Identification:
-    """Score answers against the key that `turing_test` wrote.
+    """Score judges' answers against the key that `turing_test` wrote.
 
-    Answers have the columns `sheet` and `machine` (A or B, or left or right), and perhaps `judge`. Without
-    that, each file is one judge. A blank answer is left out. `encoding` names that of the answers' text.
+    Parameters
+    ----------
+    answers
+        Files or frames with `sheet` and `machine` (A or B, or left or right), and perhaps `judge`.
+        Without that, each file is one judge. A blank answer is left out.
+    key
+        The test's key.csv, or that table.
+    encoding
+        That of the answers' text, if it is not UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    Identification
+        How often the judges picked out the machine, together and one by one.
+
+    Examples
+    --------
+    >>> key = pd.DataFrame({"sheet": [1, 2, 3, 4], "machine": list("ABBA")})
+    >>> score_turing_test(key.assign(machine="A"), key).to_dict()["identification_level"]
+    50.0
     """
     truth = _read(key, "key", {}, None)[1].set_index("sheet")["machine"]
     parts = []

@@ -66,11 +66,32 @@ def turing_test(
 
     Parameters
     ----------
+    sheets
+        How many to make.
     task
         ``"examples"``: more drawings of one character. ``"alphabet"``: more characters of an alphabet, of
         which ten are shown. ``"free"``: any characters. In the last two, people's are real, not invented.
     source, alphabets
         People's pen data. By default, the Omniglot alphabets that the shipped library never saw.
+    library, lesion
+        A library or its file, if not the one shipped, and one of `LESIONS` to take from it.
+    seed, jobs
+        The seed, and how many cores to use.
+
+    Returns
+    -------
+    TuringTest
+        Whose `write` saves the sheets for the judges, and the key.
+
+    Examples
+    --------
+    The model's own drawings stand in for people's here.
+
+    >>> from inducta.characters import generate, invent
+    >>> for name, ink in zip("ab", invent(count=2).images):
+    ...     generate(ink, 10).write(f"pen/{name}")
+    >>> turing_test(2, source="pen", jobs=1).key["sheet"].tolist()
+    [1, 2]
     """
     if task not in TASKS:
         raise unknown("task", task, TASKS)

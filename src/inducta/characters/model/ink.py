@@ -37,19 +37,78 @@ def probabilities(strokes: Sequence[np.ndarray], blur: float = SHARP, noise: flo
 
 
 def render(strokes: Sequence[np.ndarray]) -> np.ndarray:
-    """The image without blur or noise, (105, 105) and True for ink, of pen paths of (column, row) points."""
+    """The image without blur or noise, (105, 105) and True for ink, of pen paths of (column, row) points.
+
+    Parameters
+    ----------
+    strokes
+        An array of points for each stroke.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> dash = render([np.array([[20, 50], [80, 50]])])
+    >>> dash[[40, 50], 50].tolist()
+    [False, True]
+    """
     return _distances(*_flatten(strokes)) < RADIUS**2
 
 
 def sample_image(
     strokes: Sequence[np.ndarray], blur: float = SHARP, noise: float = CLEAN, seed: int = 0
 ) -> np.ndarray:
-    """An image drawn from the model, noise and all."""
+    """An image drawn from the model, noise and all.
+
+    Parameters
+    ----------
+    strokes
+        An array of (column, row) points for each stroke.
+    blur, noise
+        The standard deviation of the blur in pixels, and the probability that a pixel is flipped.
+    seed
+        That of the noise.
+
+    Returns
+    -------
+    ndarray
+        Of 105 × 105 booleans, true where there is ink.
+
+    Examples
+    --------
+    >>> sample_image([np.array([[20, 50], [80, 50]])], noise=0.01).shape
+    (105, 105)
+    """
     return np.random.default_rng(seed).random((SIZE, SIZE)) < probabilities(strokes, blur, noise)
 
 
 def score_image(controls: np.ndarray, ink: np.ndarray, blur: float = SHARP, noise: float = CLEAN) -> float:
-    """log P(image | sub-strokes), for control points (m, 5, 2) and a boolean image."""
+    """log P(image | sub-strokes), for control points (m, 5, 2) and a boolean image.
+
+    Parameters
+    ----------
+    controls
+        A token, or a program's own `controls`.
+    ink
+        The image, as `read_image` gives it.
+    blur, noise
+        The standard deviation of the blur in pixels, and the probability that a pixel is flipped.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from inducta.characters import load_library, sample_program
+    >>> library = load_library()
+    >>> program = sample_program(library, seed=3)
+    >>> own = render(program.strokes())
+    >>> score_image(program.controls, own) > score_image(program.controls, own.T)
+    True
+    """
     if np.shape(ink) != (SIZE, SIZE):
         raise InputError(f"The image must be {SIZE} × {SIZE}, as `read_image` gives it; got {np.shape(ink)}.")
     ends = len(CURVE) * np.arange(1, len(controls) + 1)

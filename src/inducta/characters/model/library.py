@@ -212,7 +212,24 @@ def gaussian_weights(means: np.ndarray, covariances: np.ndarray) -> np.ndarray:
 
 
 def load_library(source: "PathLike | Library | None" = None, lesion: str | None = None) -> Library:
-    """The library in a file that `learn` wrote; by default the one shipped, learned from Omniglot."""
+    """The library in a file that `learn` wrote; by default the one shipped, learned from Omniglot.
+
+    Parameters
+    ----------
+    source
+        The file, or a library that is already loaded.
+    lesion
+        One of `LESIONS`, to take from it.
+
+    Returns
+    -------
+    Library
+
+    Examples
+    --------
+    >>> len(load_library().alphabets)
+    21
+    """
     if not isinstance(source, Library):
         path = SHIPPED if source is None else Path(source)
         status = path.stat()

@@ -99,7 +99,26 @@ def explain(controls: np.ndarray, counts: np.ndarray, library: Library) -> Progr
 
 
 def score_program(program: Program, library: Library) -> float:
-    """log P(program), a density over control points in pixels."""
+    """log P(program), a density over control points in pixels.
+
+    Parameters
+    ----------
+    program
+        From `sample_program`, or from a parse.
+    library
+        What `load_library` gives.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from inducta.characters import load_library
+    >>> library = load_library()
+    >>> score_program(sample_program(library, seed=3), library) < 0
+    True
+    """
     controls, counts = program.controls, program.counts
     strokes = np.arange(len(counts))
     free = score_positions(controls[program.firsts, 0], library)[np.minimum(strokes, 2), strokes]
@@ -175,7 +194,26 @@ class Draft:
 
 
 def sample_program(library: Library, seed: int | np.random.Generator = 0) -> Program:
-    """A program from the prior. Like the paper's, it may run off the canvas; `invent` never does."""
+    """A program from the prior. Like the paper's, it may run off the canvas; `invent` never does.
+
+    Parameters
+    ----------
+    library
+        What `load_library` gives.
+    seed
+        Another seed gives another character.
+
+    Returns
+    -------
+    Program
+        Whose `strokes()` are its pen paths, of (column, row) points.
+
+    Examples
+    --------
+    >>> from inducta.characters import load_library
+    >>> sample_program(load_library(), seed=3).strokes()[0].shape[1]
+    2
+    """
     rng = np.random.default_rng(seed)
     draft = Draft(library, rng)
     strokes = draw(library.stroke_counts, rng) + 1

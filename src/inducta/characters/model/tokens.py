@@ -80,12 +80,56 @@ def variation(program: Program, library: Library) -> Variation:
 
 
 def sample_token(program: Program, library: Library, seed: int | np.random.Generator = 0) -> np.ndarray:
-    """The control points, (m, 5, 2), of one performance of a program."""
+    """The control points, (m, 5, 2), of one performance of a program.
+
+    Parameters
+    ----------
+    program
+        From `sample_program`, or from a parse.
+    library
+        What `load_library` gives.
+    seed
+        Another seed gives another performance.
+
+    Returns
+    -------
+    ndarray
+        Five points for each of the m sub-strokes. `program.strokes(token)` gives their pen paths.
+
+    Examples
+    --------
+    >>> from inducta.characters import load_library, sample_program
+    >>> library = load_library()
+    >>> program = sample_program(library, seed=3)
+    >>> sample_token(program, library).shape == program.controls.shape
+    True
+    """
     return variation(program, library).sample(1, np.random.default_rng(seed))[0]
 
 
 def score_token(controls: np.ndarray, program: Program, library: Library) -> float:
-    """log P(token | program), a density over the token's distinct control points."""
+    """log P(token | program), a density over the token's distinct control points.
+
+    Parameters
+    ----------
+    controls
+        The token, as `sample_token` gives it.
+    program, library
+        The character, and what `load_library` gives.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from inducta.characters import load_library, sample_program
+    >>> library = load_library()
+    >>> program = sample_program(library, seed=3)
+    >>> token = sample_token(program, library)
+    >>> score_token(token, program, library) < score_token(program.controls, program, library)
+    True
+    """
     found, free = variation(program, library), distinct_points(program)
     loadings = found.loadings[free].reshape(2 * free.sum(), -1)
     root = np.linalg.cholesky(loadings @ loadings.T)

@@ -136,7 +136,36 @@ def parse(
     lesion: str | None = None,
     seed: int = 0,
 ) -> Parses:
-    """The most probable programs, at most `keep`, behind an image: a file, an array or a Pillow image."""
+    """Find the programs that most probably drew an image.
+
+    Parameters
+    ----------
+    image
+        A file, an array or a Pillow image of one character.
+    keep
+        How many programs to return, at most.
+    library, lesion
+        A library or its file, if not the one shipped, and one of `LESIONS` to take from it.
+    seed
+        That of the random walks over the ink.
+
+    Returns
+    -------
+    Parses
+        The best first. They show as a picture in a notebook.
+
+    References
+    ----------
+    Lake, Salakhutdinov & Tenenbaum (2015). Human-level concept learning through probabilistic program
+    induction. Science 350, 1332-1338.
+
+    Examples
+    --------
+    >>> from inducta.characters import render
+    >>> t = render([np.array([[20, 25], [85, 25]]), np.array([[52, 25], [52, 85]])])
+    >>> len(parse(t)[0].program.strokes())
+    2
+    """
     if not 1 <= keep <= MOST_PARSES:
         raise InputError(f"keep must be from 1 to {MOST_PARSES}; got {keep}.")
     loaded, ink = load_library(library, lesion), read_image(image)

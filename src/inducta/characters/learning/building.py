@@ -41,6 +41,28 @@ def learn(
         drawings of each character. By default, Omniglot's background set.
     alphabets
         The alphabets to learn from. By default all of a `source`, or the 21 of `omniglot.LEARNING`.
+    seed, jobs
+        The seed, and how many cores to use.
+
+    Returns
+    -------
+    Library
+        Whose `save` writes it to a file.
+
+    References
+    ----------
+    Lake, Salakhutdinov & Tenenbaum (2015). Human-level concept learning through probabilistic program
+    induction. Science 350, 1332-1338.
+
+    Examples
+    --------
+    The model's own drawings stand in for people's here.
+
+    >>> from inducta.characters import generate, invent
+    >>> for name, ink in zip("ab", invent(count=2).images):
+    ...     generate(ink, 10).write(f"pen/{name}")
+    >>> learn("pen", jobs=1).alphabets
+    ('pen',)
     """
     from inducta.characters.classification.training import learn_classifier
 

@@ -12,7 +12,7 @@ APART = 10.0  # the distance along the ink between points that no ink joins
 X, Y, DX, DY, WEIGHT, ENDNESS = range(6)
 
 
-class Figure(NamedTuple):
+class Outline(NamedTuple):
     """Points along a character's ink, centred, in units of its radius.
 
     Attributes
@@ -37,8 +37,8 @@ class Figure(NamedTuple):
     frame: np.ndarray
 
 
-def outline(ink: np.ndarray) -> Figure:
-    """Thin the ink and spread points evenly along it. The figure is rigid: its modes are zero."""
+def outline_of(ink: np.ndarray) -> Outline:
+    """Thin the ink and spread points evenly along it. The outline is rigid: its modes are zero."""
     pinholes = ndimage.correlate(ink.astype(np.uint8), np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])) == 4
     pixels = np.ascontiguousarray(np.argwhere(skeletonize(ink | pinholes))[:, ::-1], float)
     spread = pixels.std(axis=0)
@@ -48,7 +48,7 @@ def outline(ink: np.ndarray) -> Figure:
     places = (places - frame[:2]) / frame[2:]
     neighbours = _neighbours(places, paths)
     chords = places[neighbours[1]] - places[neighbours[0]]
-    return Figure(
+    return Outline(
         np.ascontiguousarray(np.vstack([places.T, chords.T, weights / weights.sum(), endness]), np.float32),
         neighbours,
         np.zeros((len(places), MODES), np.float32),
@@ -57,26 +57,26 @@ def outline(ink: np.ndarray) -> Figure:
     )
 
 
-def with_modes(figure: Figure, covariance: np.ndarray) -> Figure:
-    """The figure with the leading eigenvectors of its points' covariance as its modes."""
+def with_modes(outline: Outline, covariance: np.ndarray) -> Outline:
+    """The outline with the leading eigenvectors of its points' covariance as its modes."""
     values, vectors = np.linalg.eigh(covariance)
     leading = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1][:, :MODES]
-    modes = np.zeros_like(figure.modes)
+    modes = np.zeros_like(outline.modes)
     modes[:, : leading.shape[1]] = leading
-    return figure._replace(modes=modes)
+    return outline._replace(modes=modes)
 
 
-def pliable(figure: Figure) -> Figure:
-    """The figure with modes that know nothing of strokes, to vary the drawings that a network learns from.
+def pliable(outline: Outline) -> Outline:
+    """The outline with modes that know nothing of strokes, to vary the drawings that a network learns from.
 
     Displacement is a Gaussian process: affine, plus smooth in the plane, plus smooth along the ink, plus
     a shift of each connected part.
     """
-    places, paths = figure.points[[X, Y]].T.astype(float), figure.paths
+    places, paths = outline.points[[X, Y]].T.astype(float), outline.paths
     squared = np.sum((places[:, None] - places) ** 2, axis=2)
     smooth = np.exp(-0.5 * squared) + np.exp(-0.5 * (paths / 1.3) ** 2)
     return with_modes(
-        figure, 0.09**2 * (1 + places @ places.T) + 0.15**2 * smooth + 0.16**2 * (paths < APART)
+        outline, 0.09**2 * (1 + places @ places.T) + 0.15**2 * smooth + 0.16**2 * (paths < APART)
     )
 
 

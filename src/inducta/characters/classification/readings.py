@@ -1,4 +1,4 @@
-"""Parsed programs as figures, whose modes are those of the token model P(θ | ψ)."""
+"""Parsed programs as outlines, whose modes are those of the token model P(θ | ψ)."""
 
 from functools import partial
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from inducta.characters.classification.figures import WEIGHT, Figure, X, Y, outline, pliable, with_modes
+from inducta.characters.classification.outlines import WEIGHT, Outline, X, Y, outline_of, pliable, with_modes
 from inducta.characters.model.ink import render
 from inducta.characters.model.library import Library
 from inducta.characters.model.program import Program
@@ -28,8 +28,8 @@ class Reading(NamedTuple):
     `best` is the first of those programs as strokes, where the image was parsed.
     """
 
-    image: Figure
-    programs: list[Figure]
+    image: Outline
+    programs: list[Outline]
     log_weights: np.ndarray
     log_evidence: float
     best: Program | None = None
@@ -41,14 +41,14 @@ def read(ink: np.ndarray, library: Library, seed: int, keep: int = 5) -> Reading
     scores = np.array([parse.score for parse in parses])
     evidence = float(logsumexp(scores))
     likely = int(np.sum(scores - evidence > np.log(_NEGLIGIBLE)))
-    programs = [program_figure(parse.program, library) for parse in parses[:likely]]
-    return Reading(outline(ink), programs, scores[:likely] - evidence, evidence, parses[0].program)
+    programs = [program_outline(parse.program, library) for parse in parses[:likely]]
+    return Reading(outline_of(ink), programs, scores[:likely] - evidence, evidence, parses[0].program)
 
 
 def unparsed(strokes: list[np.ndarray], log_evidence: float = 0.0) -> Reading:
     """Pen paths as a reading, quickly: it bends as any line might, and not as its strokes would."""
-    figure = outline(render(strokes))
-    return Reading(figure, [pliable(figure)], np.zeros(1), log_evidence)
+    outline = outline_of(render(strokes))
+    return Reading(outline, [pliable(outline)], np.zeros(1), log_evidence)
 
 
 def abridged(reading: Reading) -> list[Reading]:
@@ -73,22 +73,22 @@ def _read_chunk(library: Library, seed: int, keep: int, inks: np.ndarray) -> lis
     return [read(ink, library, seed, keep) for ink in inks]
 
 
-def program_figure(program: Program, library: Library) -> Figure:
+def program_outline(program: Program, library: Library) -> Outline:
     """The program's ink, with each point moving as the pen does from token to token.
 
-    Figures are centred and scaled, which is the paper's start of a refit, so the tokens are conditioned on
+    Outlines are centred and scaled, which is the paper's start of a refit, so the tokens are conditioned on
     keeping about that centre and size.
     """
-    figure = outline(render(program.strokes()))
-    places, weights = figure.points[[X, Y]].T.astype(float), figure.points[WEIGHT]
+    outline = outline_of(render(program.strokes()))
+    places, weights = outline.points[[X, Y]].T.astype(float), outline.points[WEIGHT]
     pen = (CURVE @ program.controls).reshape(-1, 2)
-    gaps = (places * figure.frame[2:] + figure.frame[:2])[:, None] - pen
+    gaps = (places * outline.frame[2:] + outline.frame[:2])[:, None] - pen
     piece, spot = np.divmod(np.einsum("npa,npa->np", gaps, gaps).argmin(axis=1), len(CURVE))
     loadings = np.einsum("nc,ncaf->anf", CURVE[spot], variation(program, library).loadings[piece])
     covariance = np.zeros((len(places), len(places)))
-    for axis, moves in enumerate(GAIN * loadings / figure.frame[2:, None, None]):
+    for axis, moves in enumerate(GAIN * loadings / outline.frame[2:, None, None]):
         prior = moves @ moves.T
         pose = np.array([weights, weights * places[:, axis]])
         shared = pose @ prior
         covariance += prior - shared.T @ np.linalg.solve(shared @ pose.T + _POSE_SD**2 * np.eye(2), shared)
-    return with_modes(figure, covariance / 2)
+    return with_modes(outline, covariance / 2)

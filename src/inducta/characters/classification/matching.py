@@ -18,7 +18,7 @@ from inducta.characters.classification import doubt, generative, maps, residuals
 from inducta.characters.classification.alignment import STILL, starting_tokens
 from inducta.characters.classification.maps import TURNS, draw, embed, judge_overlay
 from inducta.characters.classification.networks import Pass, Weights
-from inducta.characters.classification.programs import Reading, abridged, unparsed
+from inducta.characters.classification.readings import Reading, abridged, unparsed
 from inducta.characters.classification.residuals import Refit, judge, judge_untaught, refit
 from inducta.characters.model.library import Library
 from inducta.errors import InputError, unknown
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
     evidence: np.ndarray
 
 
-class Scorer(ABC):
+class Matcher(ABC):
     """One parsed example of each class, against which test images are scored one at a time."""
 
     method: str
@@ -58,7 +58,7 @@ class Scorer(ABC):
         """Score an image against every example."""
 
 
-class GenerativeScorer(Scorer):
+class GenerativeMatcher(Matcher):
     """The paper's score, log P(T | C) + log P(C | T) - log P(C), less the log P(T) that all classes share."""
 
     method = "generative"
@@ -88,7 +88,7 @@ class GenerativeScorer(Scorer):
         return Verdict(softmax(scores / self._TEMPERATURE), evidence)
 
 
-class ProgramScorer(Scorer):
+class ProgramMatcher(Matcher):
     """The paper's two-way score, with each refit judged by a network or, with no weights, by its own cost."""
 
     method = "programs"
@@ -141,7 +141,7 @@ class Embedded(NamedTuple):
     signature: np.ndarray
 
 
-class DefaultScorer(ProgramScorer):
+class DefaultMatcher(ProgramMatcher):
     """The two-way score and three learned comparisons, for the examples whose embeddings are nearest."""
 
     method = "default"
@@ -223,15 +223,15 @@ def _nearness(signatures: np.ndarray, signature: np.ndarray) -> np.ndarray:
     return SHARPNESS * np.tensordot(signatures, signature, 2).astype(float) / len(TURNS)
 
 
-def scorer_for(examples: Sequence[Reading], library: Library, method: str) -> Scorer:
-    """The scorer of a method, which `check_method` has allowed."""
+def matcher_for(examples: Sequence[Reading], library: Library, method: str) -> Matcher:
+    """The matcher of a method, which `check_method` has allowed."""
     if method == "generative":
-        return GenerativeScorer(examples)
+        return GenerativeMatcher(examples)
     untaught = library.lesion == "learning-to-learn"
     weights = (
         {} if untaught else {name: array.astype(np.float32) for name, array in library.classifier.items()}
     )
-    return (DefaultScorer if method == "default" else ProgramScorer)(examples, weights)
+    return (DefaultMatcher if method == "default" else ProgramMatcher)(examples, weights)
 
 
 def check_method(library: Library, method: str) -> None:
