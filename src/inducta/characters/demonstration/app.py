@@ -50,28 +50,42 @@ class Answerer:
         self._library = library
         self._reading = lru_cache(4 * MOST_EARLIER)(self._read)
 
-    def _read(self, pixels: bytes) -> Reading:
-        return read(read_image(np.frombuffer(pixels, bool).reshape(SIZE, SIZE)), self._library, 0)
+    def _read(self, pixels: bytes) -> Reading | None:
+        """A drawing may be kept before the model has refused it, and must not spoil those that follow."""
+        try:
+            return read(read_image(np.frombuffer(pixels, bool).reshape(SIZE, SIZE)), self._library, 0)
+        except InputError:
+            return None
 
     def __call__(self, question: Question) -> dict[str, Any]:
-        drawn, *earlier = (
-            render(list(map(np.array, each))) for each in [question.strokes, *question.earlier]
-        )
+        drawn = _inked(question.strokes)
         ink = read_image(drawn)
         parses = Parses(ink, parse_ink(ink, self._library), self._library)
         examples = generate(parses, 9, seed=question.seed).strokes
-        likeness, none = [], None
-        if earlier:
-            matcher = matcher_for(
-                [self._reading(each.tobytes()) for each in earlier], self._library, "default"
-            )
-            *likeness, none = matcher.probabilities(self._reading(drawn.tobytes()), UNKNOWN).tolist()
+        likeness, none = self._compare(drawn, [_inked(each) for each in question.earlier])
         return {
             "parses": parses.to_dict()["parses"],
             "examples": [[stroke.round(1).tolist() for stroke in strokes] for strokes in examples],
             "likeness": likeness,
             "none": none,
         }
+
+    def _compare(
+        self, drawn: np.ndarray, earlier: list[np.ndarray]
+    ) -> tuple[list[float | None], float | None]:
+        """The probability of each earlier drawing, or None if it cannot be read; and that of none of them."""
+        readings = [self._reading(each.tobytes()) for each in earlier]
+        readable = [reading for reading in readings if reading is not None]
+        if not readable or (own := self._reading(drawn.tobytes())) is None:
+            return [None] * len(earlier), None
+        matcher = matcher_for(readable, self._library, "default")
+        probabilities = iter(matcher.probabilities(own, UNKNOWN).tolist())
+        likeness = [None if reading is None else next(probabilities) for reading in readings]
+        return likeness, next(probabilities)
+
+
+def _inked(strokes: Strokes) -> np.ndarray:
+    return render([np.array(stroke) for stroke in strokes])
 
 
 def build_app(library: Library) -> Starlette:
