@@ -40,12 +40,17 @@ def test_what_is_written_is_read_back(tmp_path, rows, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"),
-    [("t.tsv", 'a\tb\nx, y\tp\n"x\ty"\tq\n"x,=1"\tr\n'), ("t.csv", 'a,b\n"x, y",p\n"x\ty",q\n"x,=1",r\n')],
+    ("name", "cell", "text"),
+    [
+        ("t.tsv", "x, y", "a\tb\nx, y\t1\np\t2\n"),
+        ("t.tsv", "x,=1", 'a\tb\n"x,=1"\t1\n"p"\t2\n'),
+        ("t.csv", "x y", "a,b\nx y,1\np,2\n"),
+        ("t.csv", "x\ty", 'a,b\n"x\ty",1\n"p",2\n'),
+    ],
 )
-def test_only_the_cells_that_need_it_are_quoted(tmp_path, monkeypatch, name, text):
-    monkeypatch.setattr(writing, "_CELLS_AT_ONCE", 2)
-    write_table(pd.DataFrame({"a": ["x, y", "x\ty", "x,=1"], "b": ["p", "q", "r"]}), tmp_path / name)
+def test_text_is_quoted_only_if_some_of_it_needs_to_be(tmp_path, monkeypatch, name, cell, text):
+    monkeypatch.setattr(writing, "_ROWS_AT_ONCE", 1)
+    write_table(pd.DataFrame({"a": [cell, "p"], "b": [1, 2]}), tmp_path / name)
     assert (tmp_path / name).read_text() == text
 
 
@@ -55,7 +60,7 @@ def test_long_tables_of_few_values_are_written_as_pandas_writes_them(tmp_path, k
     frame = pd.DataFrame({f"c{i}": rng.integers(low, high, 3000) for i, (low, high, _) in enumerate(kinds)})
     for name, (_, _, text) in zip(frame, kinds, strict=True):
         if text:
-            frame[name] = ("a," + frame[name].astype(str)).where(frame[name] >= 0)
+            frame[name] = ("a" + frame[name].astype(str)).where(frame[name] >= 0)
     write_table(frame, tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text() == frame.to_csv(index=False, lineterminator="\n")
 
@@ -73,7 +78,7 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
         raise OSError("No space left on device")
 
     write_table(pd.DataFrame({"old": []}), tmp_path / "t.csv")
-    monkeypatch.setattr(writing, "_lines", full_disk)
+    monkeypatch.setattr(writing.csv, "write_csv", full_disk)
     with pytest.raises(OSError, match="No space"):
         write_table(pd.DataFrame({"a": [1]}), tmp_path / "t.csv")
     assert [path.read_text() for path in tmp_path.glob("[!.]*")] == ["old\n"]

@@ -16,7 +16,6 @@ from inducta.errors import InputError
 from inducta.experiment.rules import shows_points
 from inducta.experiment.store import reading, stored_task
 from inducta.learning.task import Task
-from inducta.strings import STRING
 
 MAX_LISTED = 250
 CURVE_POINTS = 40
@@ -78,6 +77,7 @@ class Monitor:
         """For each listed run and block, the ideal observer's chance of being right on the same evidence."""
         from inducta.experiment.exporting import trial_table
         from inducta.learning.prediction import predict
+        from inducta.strings import STRING
 
         with reading(self._folder) as store:
             task = stored_task(store)

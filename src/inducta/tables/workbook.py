@@ -49,16 +49,11 @@ def _check_archive(archive: zipfile.ZipFile, limit: int) -> None:
     """Refuse a workbook that is small only because it is compressed or has a far-off cell."""
     if sum(member.file_size for member in archive.infolist()) > limit:
         raise InputError(f"The workbook unpacks to more than {limit / 1e6:,.0f} MB. Save it as CSV.")
-    for name in archive.namelist():
-        span = (
-            _xlsx_span
-            if name.startswith("xl/worksheets/sheet")
-            else _ods_span
-            if name == "content.xml"
-            else None
-        )
-        if span and span(archive.read(name)) > _MAX_SHEET_CELLS:
-            raise InputError(f"A sheet spans more than {_MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+    names = archive.namelist()
+    spans = [_xlsx_span(archive.read(name)) for name in names if name.startswith("xl/worksheets/sheet")]
+    spans += [_ods_span(archive.read(name)) for name in names if name == "content.xml"]
+    if max(spans, default=0) > _MAX_SHEET_CELLS:
+        raise InputError(f"A sheet spans more than {_MAX_SHEET_CELLS:,} cells. Save it as CSV.")
 
 
 def _xlsx_span(sheet: bytes) -> int:
