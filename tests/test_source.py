@@ -8,6 +8,12 @@ from pathlib import Path
 import pytest
 
 import inducta
+from inducta.experiment.messages import Join, Press
+from inducta.experiment.sessions import Sessions
+from inducta.experiment.setup import Setup
+from inducta.experiment.store import record_task, writing
+from inducta.learning.environments import bandit
+from inducta.learning.presentation import Bonus
 
 PACKAGE = Path(inducta.__file__).parent
 SOURCES = {
@@ -18,10 +24,31 @@ SOURCES = {
 }
 
 
+def finish_a_run(folder):
+    task = inducta.Task(
+        environment=bandit(chances=[1, 1]),
+        responses=["f", "j"],
+        groups={"1": [inducta.Block(trials=4)]},
+        bonus=Bonus(per_point=0.05),
+    )
+    details = {"rt": 0.5, "shown": 0.0, "device": "mouse", "visible_cue": False, "interrupted": False}
+    with writing(folder) as store:
+        study, key = (
+            Sessions(store, record_task(store, task, None), Setup("", "", False, 0, None), 0),
+            "k" * 32,
+        )
+        study.join(Join(participant="ann"), key)
+        for number in range(1, 5):
+            study.press(Press(participant="ann", number=number, nonce="n", response="f", **details), key)
+        study.commit()
+
+
 @pytest.mark.parametrize("module", [name for name, source in SOURCES.items() if ">>> " in source])
 def test_docstring_examples(module, tmp_path, monkeypatch):
-    """They run in an empty folder, and see their module's names and `inducta`."""
+    """They run in a folder of their own, and see their module's names and `inducta`."""
     monkeypatch.chdir(tmp_path)
+    if module.startswith("inducta.experiment"):
+        finish_a_run("study")
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     result = doctest.testmod(import_module(module), extraglobs={"inducta": inducta}, optionflags=flags)
     assert not result.failed

@@ -74,7 +74,18 @@ def at_hand(name: str) -> bool:
 
 
 def fetch(name: str) -> Path:
-    """The path of a public data file, such as ``"all_runs.zip"``."""
+    """Find a public data file, and download it if it is not at hand.
+
+    Parameters
+    ----------
+    name
+        One of `SOURCES`, such as "all_runs.zip".
+
+    Returns
+    -------
+    Path
+        The file: under the folder in `INDUCTA_DATA` if it is there, and otherwise in the cache.
+    """
     if name not in SOURCES:
         raise unknown("data file", name, SOURCES)
     if found := find(name):

@@ -54,6 +54,11 @@ class Record:
         The lowest and highest outcome, if they were given.
     features
         The features of stimuli or options, indexed by label, if they were given.
+
+    Examples
+    --------
+    >>> Record().assuming("Times are in seconds.").notes
+    ['Times are in seconds.']
     """
 
     files: tuple[str, ...] = ()

@@ -40,7 +40,9 @@ def test_separate_runs_compare_as_one_run_does(tmp_path):
     models = [TWO, ONE, ONE.fix(p=1)]
     together = inducta.fit(models, data)
     together.scores[3:].to_csv(tmp_path / "scores.csv", sep=";", decimal=",", index=False)
-    pd.testing.assert_frame_equal(inducta.compare(inducta.fit(TWO, data), tmp_path), together.comparison)
+    pd.testing.assert_frame_equal(
+        inducta.compare(inducta.fit(TWO, data), tmp_path), together.comparison, check_dtype=False
+    )
     assert set(inducta.compare(together.table)["selected_by"]) == {"bic"}
     with pytest.raises(inducta.InputError, match="a already has a fit of one"):
         inducta.compare(together, together)

@@ -132,7 +132,7 @@ def test_words_set_sizes_and_uneven_groups():
     groups = {"long": [Block(trials=30, set_size=2), Block(trials=40)], "short": [Block(trials=5)]}
     task = Task(stimuli=["cat", "dog", "owl"], responses=["f", "j"], one_to_one=False, groups=groups)
     trials = inducta.simulate("rlwm", 3, task=task)
-    assert trials.groupby(["participant", "group"]).size().to_dict() == {
+    assert trials.groupby(["participant", "group"], observed=True).size().to_dict() == {
         ("1", "long"): 70,
         ("2", "short"): 5,
         ("3", "long"): 70,

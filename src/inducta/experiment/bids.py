@@ -75,7 +75,7 @@ FROM runs ORDER BY run
 def export_bids(
     data: PathLike, out: PathLike, *, id_key: PathLike | None = None, keep_ids: bool = False
 ) -> pd.DataFrame:
-    """Write a BIDS data set that holds no recruitment IDs or clock times; return the trial table.
+    """Write a BIDS data set that holds no recruitment IDs or clock times.
 
     Parameters
     ----------
@@ -87,6 +87,19 @@ def export_bids(
         A file outside `out` that says who each subject is. By default it is beside `out`, as NAME-key.csv.
     keep_ids
         Name the subjects by their IDs, and list those in participants.tsv. No key is then written.
+
+    Returns
+    -------
+    DataFrame
+        The trial table, which does hold the IDs.
+
+    Examples
+    --------
+    Here the folder `study` holds one run.
+
+    >>> trials = export_bids("study", "shared")
+    >>> [folder.name for folder in Path("shared").glob("sub-*")]
+    ['sub-001']
     """
     out, key = Path(out), Path(id_key or default_key(out))
     _check_apart(Path(data), out, key)

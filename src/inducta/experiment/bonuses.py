@@ -21,6 +21,18 @@ def export_bonuses(data: PathLike, out: PathLike | None = None, *, study: str | 
         A file for lines of ``ID,amount``, without a header. It leaves out those whose bonus is 0.
     study
         Only those who came from the Prolific study with this ID.
+
+    Returns
+    -------
+    DataFrame
+        `participant`, `prolific_study`, `points` and `bonus`.
+
+    Examples
+    --------
+    Here the folder `study` holds one finished run, with four points at 0.05 each.
+
+    >>> export_bonuses("study")[["participant", "bonus"]].to_numpy().tolist()
+    [['ann', 0.2]]
     """
     with reading(data) as store:
         bonus, mark = stored_task(store).bonus, study_mark(store)

@@ -68,6 +68,18 @@ def export(data: PathLike, out: PathLike | None = None, *, practice: bool = Fals
         A file to write the table to.
     practice
         Give the practice trials, which are otherwise left out, in place of the others.
+
+    Returns
+    -------
+    DataFrame
+        A row for each trial.
+
+    Examples
+    --------
+    Here the folder `study` holds one finished run, of four trials that each paid a point.
+
+    >>> export("study")[["participant", "trial", "outcome"]].tail(1).to_numpy().tolist()
+    [['ann', 4, 1.0]]
     """
     with reading(data) as store:
         trials, study = trial_table(store, practice=practice), study_mark(store)

@@ -65,6 +65,12 @@ def serve(
         The cap on a block's trials, in place of the task's.
     seed
         Makes the seed of the n-th run repeatable. By default it is unpredictable. Either way it is recorded.
+
+    Examples
+    --------
+    In a script, since it does not return until Ctrl-C is pressed::
+
+        serve("study", task="reversal", consent="consent.md")
     """
     wanted = None if task is None else load_task(task)
     options = {

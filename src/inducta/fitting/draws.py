@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -55,6 +56,18 @@ def log_likelihood(posteriors: Sequence[Posterior]) -> xr.Dataset:
     marginal = np.concatenate([posterior.marginal for posterior in posteriors], axis=2)
     data = xr.Dataset({"data": ((*SAMPLE, "participant"), marginal)}, {"participant": people})
     return _counted(data.sortby("participant"))
+
+
+def netcdf(draws: xr.DataTree) -> bytes:
+    """The content of a NetCDF file. It is made in memory, because HDF5 crashes on a full disk."""
+    import h5netcdf
+    from xarray.backends import H5NetCDFStore
+
+    memory = io.BytesIO()
+    with h5netcdf.File(memory, "w") as file:
+        for name, group in draws.children.items():
+            group.to_dataset().dump_to_store(H5NetCDFStore(file.create_group(name), mode="w"))
+    return memory.getvalue()
 
 
 def _of_group(quantities: Sequence[Quantity]) -> xr.Dataset:

@@ -14,6 +14,7 @@ from inducta.errors import listing
 from inducta.files import PathLike, replacing_in
 from inducta.fitting import plots, stored
 from inducta.fitting.comparison import compare_scores, judged_by, verdict
+from inducta.fitting.draws import netcdf
 from inducta.fitting.population.report import population_sections
 from inducta.fitting.predictive_report import check_sections
 from inducta.fitting.recovery import RECOVERED, Recovery
@@ -39,9 +40,7 @@ def write_fit(fit: Fit, folder: PathLike) -> Path:
     with replacing_in(folder, report.title) as scratch:
         for model in fit.models:
             if (draws := fit.inference_data(model))["posterior"].data_vars:
-                # It is made in memory, because HDF5 crashes on a full disk.
-                data = draws.to_netcdf(engine="h5netcdf")
-                (scratch / f"posterior-{file_stem(model)}.nc").write_bytes(data)
+                (scratch / f"posterior-{file_stem(model)}.nc").write_bytes(netcdf(draws))
         (scratch / stored.FILE).write_text(fit.about.to_json(), encoding="utf-8")
         report.write(scratch)
     return Path(folder) / "report.html"

@@ -161,9 +161,8 @@ def _tables(
         ):
             # OSWeb's number counterbalances, and several people have each.
             table = replace(table, frame=table.frame.rename(columns={"participant": own.pop("participant")}))
-        omitted = sentences(table.left_out)
-        left_out += [Finding("left out", f"{label}: {text}", "rows") for text in omitted]
-        notes += [f"{label}: {text}" for text in table.notes if text not in omitted]
+        left_out += [Finding("left out", f"{label}: {text}", "rows") for text in sentences(table.left_out)]
+        notes += [f"{label}: {text}" for text in table.assumptions]
         for role, column in own.items():
             played[role] = tuple(dict.fromkeys((*played.get(role, ()), column)))
         total += len(table.frame)

@@ -181,5 +181,5 @@ def _is_summary(word: str, column: Column) -> bool:
     if not match or among(column, word).sum() > 1:
         return False
     labels = pd.Series(for_pandas(column))
-    others = labels[(labels != "") & ~labels.str.fullmatch(_SUMMARY.pattern, case=False)]
+    others = labels[(labels != "") & ~labels.str.fullmatch(f"(?:{_SUMMARY.pattern})", case=False)]
     return bool(match["total"]) or not others.is_unique or bool(others.str.contains(r"\d").all())

@@ -44,6 +44,12 @@ def read_tables(
     -------
     list of Table
         At least one. If there are several, `Table.part` names each.
+
+    Examples
+    --------
+    >>> [table] = read_tables(pd.DataFrame({"Name": ["Ann", "Bo"]}))
+    >>> table.text("name").tolist()
+    ['Ann', 'Bo']
     """
     encoding = checked_encoding(encoding) if encoding else None
     if isinstance(source, pd.DataFrame):
@@ -141,13 +147,7 @@ def _named(tables: list[Table]) -> list[Table]:
 
 
 def _with_notes(table: Table) -> Table:
-    notes = sentences(table.left_out)
-    if table.encoding not in ("", "utf-8"):
-        notes.append(f"The text was read as {table.encoding}.")
-    if not table.has_header:
-        notes.append("There is no header, so the columns are named by position: 1, 2, ...")
-    if table.joined:
-        notes.append(f"These were joined into one table: {listing([label for _, label in table.joined])}.")
+    notes = [*sentences(table.left_out), *table.assumptions]
     return replace(table, notes=notes) if notes else table
 
 

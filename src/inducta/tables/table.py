@@ -59,6 +59,18 @@ class Table:
     joined: tuple[tuple[int, str], ...] = ()
 
     @property
+    def assumptions(self) -> list[str]:
+        """Those of the notes that do not concern something left out."""
+        notes = []
+        if self.encoding not in ("", "utf-8"):
+            notes.append(f"The text was read as {self.encoding}.")
+        if not self.has_header:
+            notes.append("There is no header, so the columns are named by position: 1, 2, ...")
+        if self.joined:
+            notes.append(f"These were joined into one table: {listing([label for _, label in self.joined])}.")
+        return notes
+
+    @property
     def label(self) -> str:
         """The file and the part of it, for messages."""
         return f"{self.name}, {self.part_kind} {self.part}" if self.part else self.name

@@ -31,6 +31,21 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     The file appears whole or not at all. It replaces only an unchanged file that was written in the same way.
     Text that a spreadsheet would run as a formula is given a leading apostrophe, which `read_table` takes
     off.
+
+    Parameters
+    ----------
+    frame
+        The table.
+    path
+        A file whose name ends in .csv or .tsv, with or without .gz.
+
+    Examples
+    --------
+    >>> write_table(pd.DataFrame({"answer": ["yes", "=1+1"], "rt": [0.5, 1.25]}), "answers.csv")
+    >>> print(Path("answers.csv").read_text())
+    answer,rt
+    yes,0.5
+    '=1+1,1.25
     """
     separator = separator_for(path)
     frame = frame.loc[:, [not str(label).startswith(KEY_COLUMN) for label in frame.columns]]

@@ -32,7 +32,7 @@ def with_covariates(
     for name in names:
         if name not in trials:
             raise unknown("column", name, choices)
-        known = (~_blank(trials[name])).groupby(trials["participant"], sort=False).transform("any")
+        known = (~_blank(trials[name])).groupby(trials["participant"], observed=True).transform("any")
         if not known.any():
             raise InputError(f"No one has a value of {name}.")
         findings += _naming(trials["participant"][~known], f"Left out, for lack of a value of {name}")
@@ -129,7 +129,7 @@ def _comparable(theirs: pd.Series, ours: pd.Series) -> tuple[pd.Series, pd.Serie
 
     def loose(cells: pd.Series) -> pd.Series:
         distinct = cells.drop_duplicates()
-        plain = labels(distinct).str.replace(r"^(sub-|ses-)?0*(?=.)", "", regex=True)
+        plain = labels(distinct).str.replace(r"^(?:sub-|ses-)?0*(.)", r"\1", regex=True)
         return cells.map(dict(zip(distinct, plain, strict=True)))
 
     made = loose(theirs), loose(ours)

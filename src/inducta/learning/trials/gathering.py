@@ -20,6 +20,7 @@ from inducta.strings import STRING
 from inducta.tables import Table, fold, read_table
 from inducta.tables.cells import TEXT
 from inducta.tables.conditions import check_occurred
+from inducta.tables.omissions import sentences
 
 TrialSource: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 
@@ -36,9 +37,10 @@ def gather(source: TrialSource, request: Request, encoding: str | None) -> pd.Da
                 raise
             skipped.append((table.label, error))
             continue
-        omitted = set(map(str, table.left_out))
-        for note in table.notes:
-            notes.setdefault((note in omitted, note), []).append(table.label)
+        for note in sentences(table.left_out):
+            notes.setdefault((True, note), []).append(table.label)
+        for note in table.assumptions:
+            notes.setdefault((False, note), []).append(table.label)
         if len(rows):
             parts.append(rows)
             used.append(table.name)

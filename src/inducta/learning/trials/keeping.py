@@ -102,6 +102,17 @@ def record_of(trials: pd.DataFrame) -> Record:
     ----------
     trials
         A table from `read_trials` or `simulate`, which may since have been filtered, merged or joined.
+
+    Returns
+    -------
+    Record
+        Its `findings` are all that was assumed or left out.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"subjID": 7, "choice": ["f", "j"], "reward": [10, -5]})
+    >>> record_of(inducta.read_trials(table)).roles["response"]
+    ('choice',)
     """
     record = stored_record(trials)
     return replace(record, people=summarise(trials, record.people))

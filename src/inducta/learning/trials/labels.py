@@ -142,7 +142,7 @@ def typed(cells: pd.Series) -> pd.Series:
     values = pd.Series(texts)
     blank = values.isin(["", " ", "NA", "n/a"])
     values = values.mask(blank)
-    if not values.str.match(r"[-+]?0[\dxX]|\d{16}").any():
+    if not values.str.match(r"([-+]?0[\dxX]|\d{16})").any():
         if values.str.fullmatch(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))").any():
             values = values.str.replace(",", ".")
         for kind in (pa.int64(), pa.float64()):
