@@ -1,0 +1,169 @@
+"""The rules that a learner found in people's trials."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from inducta.errors import InputError, unknown
+from inducta.files import PathLike
+from inducta.learning.discovery import plots
+from inducta.learning.discovery.courses import courses, rules_of
+from inducta.learning.discovery.holding import LASTING, LEVEL, held_rules, rule_columns
+from inducta.report import Report, Section
+from inducta.report.record import record_section
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from inducta.learning.scoring import TrialScorer
+
+_KEYS = ["participant", "block", "trial"]
+
+
+class Discovery:
+    """What a learner discovered when it followed each person's trials; `inducta.discover` makes one.
+
+    Attributes
+    ----------
+    trials : pandas.DataFrame
+        For each `participant`, `block` and `trial`: the likeliest `rule` before the feedback, its probability
+        `p_rule`, and 1 or 0 for whether it holds (`rule_held`) and has just taken hold (`rule_onset`).
+    held : pandas.DataFrame
+        A row for each run in which a `rule` held: the trial on which it `took_hold`, its `last_trial`, the
+        number of `trials`, and its mean probability.
+    """
+
+    def __init__(
+        self, scorer: TrialScorer, values: np.ndarray, level: float = LEVEL, lasting: int = LASTING
+    ) -> None:
+        if not 0 <= level < 1 or lasting < 1:
+            raise InputError(
+                f"level is a probability below 1, and lasting is 1 trial or more; got {level:g} and {lasting}."
+            )
+        self._scorer, self._values, self.level, self.lasting = scorer, values, level, lasting
+        self.model, self._vague = scorer.learner.name, rules_of(scorer).vague
+        found = rule_columns(courses(scorer, values), scorer.data.block, self._vague, level, lasting)
+        self.trials = pd.concat([scorer.table[_KEYS].reset_index(drop=True), found], axis=1)
+        self.held = held_rules(self.trials)
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """For each rule, the `people` and `blocks` in which it held, and the median trial when it first did."""
+        first_in_block = self.held.drop_duplicates(["participant", "block", "rule"])
+        rules = first_in_block.groupby("rule").agg(
+            people=("participant", "nunique"), blocks=("block", "size"), took_hold=("took_hold", "median")
+        )
+        rules["trials"] = self.held.groupby("rule")["trials"].sum()
+        return rules.sort_values("trials", ascending=False, kind="stable").reset_index()
+
+    def probabilities(self, participant: object) -> pd.DataFrame:
+        """One person's rules over time.
+
+        Parameters
+        ----------
+        participant
+            The person's id.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each block and trial, and a column for each rule. A row adds up to less than 1 by the
+            probability of the rules that were never among the likeliest.
+        """
+        person = np.array([self._person(participant)])
+        [course] = courses(self._scorer.select(person), self._values[person])
+        index = pd.MultiIndex.from_frame(self._trials_of(participant)[["block", "trial"]])
+        return pd.DataFrame(course.probabilities, index, course.words)
+
+    def likeliest(self, participant: object, trial: int, block: object = None, count: int = 3) -> pd.DataFrame:
+        """The likeliest rules for one person, before one trial's feedback.
+
+        Parameters
+        ----------
+        participant, trial, block
+            As in the trials. The block is needed only if several have a trial of this number.
+        count
+            How many rules to give.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each `rule` in words, with its `probability`.
+        """
+        trials = self._trials_of(participant)
+        meant = trials["trial"] == trial
+        if block is not None:
+            meant &= trials["block"].astype(str) == str(block)
+        if not meant.any():
+            where = "" if block is None else f" in block {block}"
+            raise InputError(f"Participant {participant} has no trial {trial}{where}.")
+        if meant.sum() > 1:
+            raise InputError(f"Participant {participant} has a trial {trial} in several blocks. Name the block.")
+        row = self.probabilities(participant).iloc[meant.argmax()]
+        return row.nlargest(count).rename_axis("rule").reset_index(name="probability")
+
+    def plot(self, participant: object = None) -> Figure:
+        """Draw one person's probabilities over time or, with no `participant`, which rule held for everyone."""
+        colours = plots.colours_of(self.summary["rule"].tolist())
+        if participant is None:
+            return plots.plot_everyone(self.trials, colours)
+        probabilities, trials = self.probabilities(participant), self._trials_of(participant)
+        return plots.plot_course(probabilities, trials, self._vague, colours, f"Participant {participant}")
+
+    def section(self, participants: Iterable[object] = (), name: str = "rules") -> Section:
+        """A section of a report, which draws these people. The names of its files begin with `name`."""
+        section, everyone = Section(f"Rules discovered by {self.model}"), self._scorer.participants
+        section.text(
+            f"The learner followed each person's own trials. A rule holds while its probability stays above "
+            f"{self.level:g} for at least {self.lasting} trials running. One took hold for "
+            f"{self.held['participant'].nunique()} of {len(everyone)} people. These are the learner's beliefs, "
+            "and they describe a person only as far as the learner fits that person's choices."
+        )
+        if len(self.held):
+            caption = "For how many people, blocks and trials each rule held, and the median trial of its onset."
+            section.table(name, self.summary, caption)
+            section.figure(name, self.plot(), "The rule that held, for each person and trial.")
+        for number, participant in enumerate(list(participants) or self._examples(), 1):
+            caption = "The rules' probabilities, stacked. A triangle marks the trial on which one took hold."
+            section.figure(f"{name}-person-{number}", self.plot(participant), caption)
+        section.table(f"{name}-held", self.held, show=False)
+        return section
+
+    def report(self, participants: Iterable[object] = ()) -> Report:
+        """The report. It draws these people, or else those who held rules for the most and a typical time."""
+        section = self.section(participants)
+        section.table("rules-by-trial", self.trials, show=False)
+        settings = {"model": self.model, "level": self.level, "lasting": self.lasting}
+        return Report("Discovered rules", settings, [section, record_section(self._scorer.record)])
+
+    def write(self, folder: PathLike, participants: Iterable[object] = ()) -> Path:
+        """Write the `report`, with its figures and tables, into a folder; return the page's path."""
+        return self.report(participants).write(folder)
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
+    def __repr__(self) -> str:
+        if self.held.empty:
+            return f"No rule of {self.model} took hold."
+        return self.summary.head(10).to_string(index=False)
+
+    def _examples(self) -> list[str]:
+        """The person who held rules for the most trials, and the median person."""
+        held = np.bincount(self._scorer.data.person, self.trials["rule_held"])
+        order = np.argsort(-held, kind="stable")
+        return [self._scorer.participants[person] for person in dict.fromkeys(order[[0, len(order) // 2]])]
+
+    def _person(self, participant: object) -> int:
+        if str(participant) not in self._scorer.participants:
+            raise unknown("participant", participant, self._scorer.participants)
+        return self._scorer.participants.index(str(participant))
+
+    def _trials_of(self, participant: object) -> pd.DataFrame:
+        person = self._person(participant)
+        return self.trials.iloc[self._scorer.offsets[person] : self._scorer.offsets[person + 1]]
