@@ -23,6 +23,7 @@ from .learning.trials import read_trials as read_trials
 from .record import Record as Record
 from .studies import replicate as replicate
 from .workflow import compare as compare
+from .workflow import discover as discover
 from .workflow import fit as fit
 from .workflow import power as power
 from .workflow import predict as predict

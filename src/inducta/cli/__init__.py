@@ -23,6 +23,7 @@ _MODULES = (
     "studies",
     "checking",
     "learning",
+    "discovery",
     "analysis",
     "fitting",
     "experiment",

@@ -52,7 +52,7 @@ def simulate(
         raise InputError(f"To simulate the people in {more[0]}, put --design before it.")
     files = [*design, *(more or ())] if design else None
     trials = playing.simulate(
-        _learner(model, settings),
+        learner_with(model, settings),
         participants,
         task=task,
         design=files,
@@ -90,7 +90,7 @@ def predict(
     from inducta.workflow import playing
 
     trace = playing.predict(
-        _learner(model, settings), files, task=task, like=like, bids=bids, jobs=jobs, **reading
+        learner_with(model, settings), files, task=task, like=like, bids=bids, jobs=jobs, **reading
     )
     _say_notes(trace)
     write_table(trace, out)
@@ -98,7 +98,7 @@ def predict(
     print(f"Wrote {len(trace):,} trials of {count:,} participant{'s' * (count != 1)} to {out}.")
 
 
-def _learner(model: str, settings: list[str] | None) -> Learner:
+def learner_with(model: str, settings: list[str] | None) -> Learner:
     from inducta.workflow.models import get_models
 
     return get_models(model)[0].fix(**o.numbers("--set", settings))  # type: ignore[return-value]

@@ -26,6 +26,7 @@ FOLDERS = {
         "comparison.csv",
         "fit.json",
     ),
+    "inducta discover": ("Discovered rules", "report.html", "rules-held.csv", "rules-by-trial.csv"),
     "inducta compare": ("Model comparison", "report.html", "comparison.csv"),
     "inducta recover": (
         "Parameter and model recovery",

@@ -1,8 +1,12 @@
 """What a learner expects on each of people's trials."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from inducta.learning.discovery.courses import courses
+from inducta.learning.discovery.holding import rule_columns
 from inducta.learning.layout import row_error
 from inducta.learning.learners import LearnerLike, get_learner
 from inducta.learning.scoring import TrialScorer, scorer_for
@@ -33,6 +37,7 @@ def with_trace(
     trace = scorer.trace(values, jobs, label=f"Following {learner.name}")
     lapsing = "lapse" in learner.names and values[:, learner.names.index("lapse") :: len(learner.names)].any()
     scorer.check(None if lapsing else trace)
+    trace |= _rules_in(trace, scorer, values)
     others, log_p, second = (trace.pop(name) for name in ("p_others", "log_p_response", "log_p_response_2"))
     if (failed := np.isnan(others)).any():
         cause = f"with these parameters, {learner.name} gives no response any probability."
@@ -63,3 +68,11 @@ def with_trace(
         **{f"model_{name}" if name in own else name: column for name, column in added.items()}
     )
     return attach_record(result, scorer.record)
+
+
+def _rules_in(trace: dict[str, np.ndarray], scorer: TrialScorer, values: np.ndarray) -> dict[str, Any]:
+    """The columns on the likeliest rule, if the learner has rules in this task."""
+    if scorer.learner.rules is None:
+        return {}
+    found = rule_columns(courses(scorer, values, trace), scorer.data.block, scorer.learner.rules.vague)
+    return {name: found[name].values for name in found if name not in trace} if found["rule"].count() else {}

@@ -5,7 +5,7 @@ from itertools import permutations, product
 from typing import Any
 
 from inducta.learning import environments
-from inducta.learning.presentation import SHAPES
+from inducta.learning.presentation import SHAPES, TEXT
 from inducta.learning.structures import Structure
 from inducta.learning.task import Block, Task, braun2010
 
@@ -56,6 +56,43 @@ def _rules() -> Task:
     )
 
 
+def _contexts() -> Task:
+    """After Gershman (2017): does a food, a restaurant or the pair make people sick?
+
+    Each round trains two foods in two restaurants, and then tests without feedback, with a new one of each.
+    """
+    pairs = [
+        *product(("rice", "soup"), ("cafe", "diner")),
+        ("rice", "inn"),
+        ("fish", "cafe"),
+        ("fish", "inn"),
+    ]
+    labels = [f"{food} at the {restaurant}" for food, restaurant in pairs]
+    # For each pair, 1 is sick and 2 is well.
+    causes = {"cue": (1, 1, 2, 2, 1, 2, 2), "pair": (1, 2, 2, 1, 2, 2, 2), "context": (1, 2, 1, 2, 2, 1, 2)}
+    rounds = [[Block(cause, trials=20, set_size=4), Block(trials=7, feedback=False)] for cause in causes]
+    return Task(
+        "contexts",
+        stimuli=labels,
+        responses=("sick", "well"),
+        groups={"1": [block for blocks in rounds * 3 for block in blocks]},
+        other_mappings=causes,
+        one_to_one=False,
+        recurring=False,
+        features={
+            name: {label: pair[place] for label, pair in zip(labels, pairs, strict=True)}
+            for place, name in enumerate(("cue", "context"))
+        },
+        pictures={"stimuli": TEXT},
+    )
+
+
+def _arms() -> Task:
+    """After Schulz et al. (2020). The options are shown as text, which keeps them in their order."""
+    rounds = [Block(trials=10)] * 30
+    return Task("arms", groups={"1": rounds}, environment=environments.trends(), pictures={"options": TEXT})
+
+
 READY: dict[str, Callable[[], Task]] = {
     "braun2010": braun2010,
     "bandit": lambda: _one_block("bandit", environments.bandit([0.7, 0.3], shuffled=True), 100),
@@ -68,4 +105,6 @@ READY: dict[str, Callable[[], Task]] = {
     "set-sizes": _set_sizes,
     "rules": _rules,
     "shifts": lambda: _one_block("shifts", environments.shifts(), 410, deadline=3.0),
+    "contexts": _contexts,
+    "arms": _arms,
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,9 @@ from inducta.learning.trial import NONE, TIMES
 from inducta.learning.trials import as_trials, record_of
 from inducta.record import Record
 from inducta.strings import STRING
+
+if TYPE_CHECKING:
+    from inducta.report import Section
 
 _CHECKED_TRIALS = 100  # on which lanes are compared with plain numbers, for each of eight parameter sets
 _DERIVED = ("record", "_twins", "_without_lapses", "_plan")
@@ -215,6 +218,14 @@ class TrialScorer(Scorer):
 
     def curves(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
         return learning_curves(table, self._plan)
+
+    def sections(self, values: np.ndarray) -> list[Section]:
+        from inducta.learning.discovery.result import Discovery
+
+        if self.learner.rules is None:
+            return []
+        found = Discovery(self, values)
+        return [found.section()] if found.trials["rule"].count() else []
 
     def check(self, trace: dict[str, np.ndarray] | None = None) -> None:
         """Refuse trials that the learner cannot follow. Only an ideal observer has any."""

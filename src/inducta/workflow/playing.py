@@ -1,4 +1,4 @@
-"""`simulate` and `predict`: a learner at given values, or at each person's fitted ones."""
+"""`simulate`, `predict` and `discover`: a learner at given values, or at each person's fitted ones."""
 
 from __future__ import annotations
 
@@ -11,14 +11,18 @@ import pandas as pd
 from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.learning import prediction, simulation
+from inducta.learning.discovery import LASTING, LEVEL
 from inducta.learning.learner import Learner
 from inducta.learning.learners import LearnerLike
 from inducta.learning.scoring import TrialScorer, scorer_for
 from inducta.learning.taskfile import TaskLike, load_task
 from inducta.learning.trials import TrialSource, as_trials, attach_record, read_trials
+from inducta.options import option
+from inducta.repeat import repeating
 from inducta.workflow.models import get_models
 
 if TYPE_CHECKING:
+    from inducta.learning.discovery.result import Discovery
     from inducta.workflow.fitted import Fitted
 
 
@@ -127,6 +131,8 @@ def predict(
         - `entropy`: of the probabilities of the responses
         - `surprise`, for right-or-wrong feedback: -log `p_response` if right, -log(1 - `p_response`) if wrong
         - the learner's own, such as `value` (of the choice, before the feedback) and `prediction_error`
+        - for a learner that has rules: the likeliest `rule` in words, its probability `p_rule`, and 1 or 0
+          for whether it holds (`rule_held`) and has just taken hold (`rule_onset`); see `discover`
 
     Examples
     --------
@@ -145,6 +151,61 @@ def predict(
         trace = trace.sort_index()
         trace.index = trials.index[trace.index]
     return trace
+
+
+def discover(
+    model: LearnerLike,
+    trials: TrialSource,
+    *,
+    task: TaskLike | None = None,
+    like: Fitted | None = None,
+    level: float = LEVEL,
+    lasting: int = LASTING,
+    **keywords: Any,
+) -> Discovery:
+    """The rules that a learner finds in each person's trials, in words, and when each took hold.
+
+    Parameters
+    ----------
+    model
+        A learner that has `rules`, its name, or the Python file that defines it.
+    trials
+        A table or its files.
+    task
+        A task, its name or its file. Without it the task is worked out.
+    like
+        A fit or its folder. Each person then has their own fitted values.
+    level, lasting
+        A rule holds while its probability stays above `level` for at least `lasting` trials of one block.
+    **keywords
+        Values of the learner's parameters, and the options of `read_trials`.
+
+    Returns
+    -------
+    Discovery
+        It has the tables `summary`, `held` and `trials`, and the methods `likeliest`, `probabilities`,
+        `plot` and `write`.
+
+    Examples
+    --------
+    >>> trials = simulate("hierarchical-bayes", 1)
+    >>> found = discover("hierarchical-bayes", trials)
+    >>> found.likeliest(participant=1, block=3, trial=1)["rule"][0]
+    'one of the shift mappings'
+    """
+    command = repeating("inducta.discover", discover, locals())
+    from inducta.learning.discovery.result import Discovery
+
+    learner, reading = _learner_and_reading(model, keywords)
+    _, scorer, values = _bound(learner, trials, task, like, reading)
+    scorer.check()
+    found = Discovery(scorer, values, level, lasting, command)
+    if not found.trials["rule"].count():
+        raise InputError(
+            f"{learner.name} has no rules to weigh in this task. Give one that lists structures "
+            f"({option('task')}), or use a learner that finds its own, such as grammar-bayes."
+        )
+    return found
 
 
 def _numbered(trials: pd.DataFrame) -> pd.DataFrame:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from inducta.learning.discovery import LASTING, LEVEL
 from inducta.learning.discovery.courses import Course
+from inducta.strings import STRING
 
-LEVEL = 0.5
-LASTING = 5
 _TIE = 1e-9  # A rule that has just half of the probability does not pass a half by a rounding error.
 
 
@@ -66,8 +66,7 @@ def held_rules(trials: pd.DataFrame) -> pd.DataFrame:
         block=("block", "first"),
         rule=("rule", "first"),
         took_hold=("trial", "first"),
-        last_trial=("trial", "last"),
         trials=("trial", "size"),
         p_rule=("p_rule", "mean"),
     )
-    return runs.astype({"participant": str, "rule": str}).reset_index(drop=True)
+    return runs.astype({"participant": STRING, "rule": STRING}).reset_index(drop=True)

@@ -40,7 +40,7 @@ def plot_course(
 ) -> Figure:
     """One person's `probabilities`, stacked, with a mark where a rule took hold."""
     visible = probabilities.loc[:, probabilities.max() >= _VISIBLE].fillna(0)
-    held = trials.loc[trials["rule_held"] == 1, "rule"].astype(str)
+    held = trials.loc[trials["rule_held"] == 1, "rule"].astype(object)
     by_mass = visible.sum().sort_values(ascending=False).index
     ranked = dict.fromkeys([*held.value_counts().index, *by_mass])
     colours = colours_of([rule for rule in ranked if rule not in vague], usual_colours)

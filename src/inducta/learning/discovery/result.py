@@ -11,11 +11,13 @@ import pandas as pd
 
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike
-from inducta.learning.discovery import plots
+from inducta.learning.discovery import LASTING, LEVEL, plots
 from inducta.learning.discovery.courses import courses, rules_of
-from inducta.learning.discovery.holding import LASTING, LEVEL, held_rules, rule_columns
+from inducta.learning.discovery.holding import held_rules, rule_columns
+from inducta.repeat import Command
 from inducta.report import Report, Section
 from inducta.report.record import record_section
+from inducta.strings import STRING
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,26 +36,35 @@ class Discovery:
         For each `participant`, `block` and `trial`: the likeliest `rule` before the feedback, its probability
         `p_rule`, and 1 or 0 for whether it holds (`rule_held`) and has just taken hold (`rule_onset`).
     held : pandas.DataFrame
-        A row for each run in which a `rule` held: the trial on which it `took_hold`, its `last_trial`, the
-        number of `trials`, and its mean probability.
+        A row for each run in which a `rule` held: the trial on which it `took_hold`, for how many
+        `trials` it held, and its mean probability `p_rule`.
     """
 
     def __init__(
-        self, scorer: TrialScorer, values: np.ndarray, level: float = LEVEL, lasting: int = LASTING
+        self,
+        scorer: TrialScorer,
+        values: np.ndarray,
+        level: float = LEVEL,
+        lasting: int = LASTING,
+        command: Command | None = None,
     ) -> None:
         if not 0 <= level < 1 or lasting < 1:
             raise InputError(
-                f"level is a probability below 1, and lasting is 1 trial or more; got {level:g} and {lasting}."
+                f"level must be from 0 to below 1, and lasting at least 1; got {level:g} and {lasting}."
             )
         self._scorer, self._values, self.level, self.lasting = scorer, values, level, lasting
         self.model, self._vague = scorer.learner.name, rules_of(scorer).vague
+        self.notes, self.command = scorer.notes, command
         found = rule_columns(courses(scorer, values), scorer.data.block, self._vague, level, lasting)
         self.trials = pd.concat([scorer.table[_KEYS].reset_index(drop=True), found], axis=1)
         self.held = held_rules(self.trials)
 
     @property
     def summary(self) -> pd.DataFrame:
-        """For each rule, the `people` and `blocks` in which it held, and the median trial when it first did."""
+        """For each rule: for how many `people`, `blocks` and `trials` it held, and when it `took_hold`.
+
+        The last is the median, over those blocks, of the first trial on which it held.
+        """
         first_in_block = self.held.drop_duplicates(["participant", "block", "rule"])
         rules = first_in_block.groupby("rule").agg(
             people=("participant", "nunique"), blocks=("block", "size"), took_hold=("took_hold", "median")
@@ -80,7 +91,9 @@ class Discovery:
         index = pd.MultiIndex.from_frame(self._trials_of(participant)[["block", "trial"]])
         return pd.DataFrame(course.probabilities, index, course.words)
 
-    def likeliest(self, participant: object, trial: int, block: object = None, count: int = 3) -> pd.DataFrame:
+    def likeliest(
+        self, participant: object, trial: int, block: object = None, count: int = 3
+    ) -> pd.DataFrame:
         """The likeliest rules for one person, before one trial's feedback.
 
         Parameters
@@ -98,48 +111,56 @@ class Discovery:
         trials = self._trials_of(participant)
         meant = trials["trial"] == trial
         if block is not None:
-            meant &= trials["block"].astype(str) == str(block)
+            meant &= trials["block"].astype(STRING) == str(block)
         if not meant.any():
             where = "" if block is None else f" in block {block}"
             raise InputError(f"Participant {participant} has no trial {trial}{where}.")
         if meant.sum() > 1:
-            raise InputError(f"Participant {participant} has a trial {trial} in several blocks. Name the block.")
+            raise InputError(
+                f"Participant {participant} has a trial {trial} in several blocks. Name the block."
+            )
         row = self.probabilities(participant).iloc[meant.argmax()]
         return row.nlargest(count).rename_axis("rule").reset_index(name="probability")
 
     def plot(self, participant: object = None) -> Figure:
-        """Draw one person's probabilities over time or, with no `participant`, which rule held for everyone."""
+        """Draw one person's probabilities over time or, if no one is named, the rules that everyone held."""
         colours = plots.colours_of(self.summary["rule"].tolist())
         if participant is None:
             return plots.plot_everyone(self.trials, colours)
         probabilities, trials = self.probabilities(participant), self._trials_of(participant)
         return plots.plot_course(probabilities, trials, self._vague, colours, f"Participant {participant}")
 
-    def section(self, participants: Iterable[object] = (), name: str = "rules") -> Section:
-        """A section of a report, which draws these people. The names of its files begin with `name`."""
-        section, everyone = Section(f"Rules discovered by {self.model}"), self._scorer.participants
+    def section(self, participants: Iterable[object] = ()) -> Section:
+        """A section of a report. It draws these people, or else two examples."""
+        section = Section("Rules discovered")
+        section.finding(self._finding())
         section.text(
             f"The learner followed each person's own trials. A rule holds while its probability stays above "
-            f"{self.level:g} for at least {self.lasting} trials running. One took hold for "
-            f"{self.held['participant'].nunique()} of {len(everyone)} people. These are the learner's beliefs, "
+            f"{self.level:g} for at least {self.lasting} trials running. These are the learner's beliefs, "
             "and they describe a person only as far as the learner fits that person's choices."
         )
         if len(self.held):
-            caption = "For how many people, blocks and trials each rule held, and the median trial of its onset."
-            section.table(name, self.summary, caption)
-            section.figure(name, self.plot(), "The rule that held, for each person and trial.")
-        for number, participant in enumerate(list(participants) or self._examples(), 1):
-            caption = "The rules' probabilities, stacked. A triangle marks the trial on which one took hold."
-            section.figure(f"{name}-person-{number}", self.plot(participant), caption)
-        section.table(f"{name}-held", self.held, show=False)
+            caption = "For how many people, blocks and trials each rule held, and its median trial of onset."
+            section.table("rules", self.summary, caption)
+            section.figure("rules", self.plot(), "The rule that held, for each person and trial.")
+        caption = "The rules' probabilities, stacked. A triangle marks a trial on which one took hold."
+        shown = dict.fromkeys(participants, "") or self._examples()
+        for number, (participant, why) in enumerate(shown.items(), 1):
+            section.figure(f"rules-person-{number}", self.plot(participant), f"{why}{caption}")
+        section.table("rules-held", self.held, "Each run of trials in which a rule held.", show=False)
         return section
 
     def report(self, participants: Iterable[object] = ()) -> Report:
-        """The report. It draws these people, or else those who held rules for the most and a typical time."""
+        """The `section` as a report of its own, with each trial's likeliest rule."""
         section = self.section(participants)
-        section.table("rules-by-trial", self.trials, show=False)
-        settings = {"model": self.model, "level": self.level, "lasting": self.lasting}
-        return Report("Discovered rules", settings, [section, record_section(self._scorer.record)])
+        section.table("rules-by-trial", self.trials, "The likeliest rule on each trial.", show=False)
+        return Report(
+            "Discovered rules",
+            {"model": self.model, "level": self.level, "lasting": self.lasting},
+            [section, record_section(self._scorer.record)],
+            about=f"{len(self.trials):,} trials of {len(self._scorer.participants):,} people.",
+            command=self.command,
+        )
 
     def write(self, folder: PathLike, participants: Iterable[object] = ()) -> Path:
         """Write the `report`, with its figures and tables, into a folder; return the page's path."""
@@ -150,14 +171,26 @@ class Discovery:
 
     def __repr__(self) -> str:
         if self.held.empty:
-            return f"No rule of {self.model} took hold."
+            return self._finding()
         return self.summary.head(10).to_string(index=False)
 
-    def _examples(self) -> list[str]:
-        """The person who held rules for the most trials, and the median person."""
+    def _finding(self) -> str:
+        if self.held.empty:
+            return f"Under {self.model}, no rule took hold for anyone."
+        return (
+            f"Under {self.model}, a rule took hold for {self.held['participant'].nunique():,} of "
+            f"{len(self._scorer.participants):,} people. The one that held for the most trials was "
+            f"“{self.summary['rule'].iloc[0]}”."
+        )
+
+    def _examples(self) -> dict[object, str]:
+        """The people to draw if none are named, each with the reason."""
         held = np.bincount(self._scorer.data.person, self.trials["rule_held"])
-        order = np.argsort(-held, kind="stable")
-        return [self._scorer.participants[person] for person in dict.fromkeys(order[[0, len(order) // 2]])]
+        ranked = [self._scorer.participants[person] for person in np.argsort(-held, kind="stable")]
+        return {
+            ranked[0]: "The person for whom rules held for the most trials. ",
+            ranked[len(ranked) // 2]: "A typical person, by how long rules held. ",
+        }
 
     def _person(self, participant: object) -> int:
         if str(participant) not in self._scorer.participants:

@@ -6,6 +6,7 @@ from inducta.learning.environments.bandits import bandit
 from inducta.learning.environments.contract import Environment, Outcomes
 from inducta.learning.environments.dimensions import shifts
 from inducta.learning.environments.pavlovian import go_no_go
+from inducta.learning.environments.rows import trends
 from inducta.learning.environments.stages import two_step
 from inducta.learning.environments.stimulus_response import mappings
 
@@ -16,6 +17,17 @@ KINDS: dict[str, Callable[..., Environment]] = {
     "go-no-go": go_no_go,
     "two-step": two_step,
     "shifts": shifts,
+    "trends": trends,
 }
 
-__all__ = ["KINDS", "Environment", "Outcomes", "bandit", "go_no_go", "mappings", "shifts", "two_step"]
+__all__ = [
+    "KINDS",
+    "Environment",
+    "Outcomes",
+    "bandit",
+    "go_no_go",
+    "mappings",
+    "shifts",
+    "trends",
+    "two_step",
+]

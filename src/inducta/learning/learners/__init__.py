@@ -29,6 +29,8 @@ _MODULES = {
     "two-step": "model_based",
     "feature-rl": "feature_values",
     "experts": "feature_values",
+    "causal-structures": "causal",
+    "trend-bayes": "trends",
 }
 NAMES = tuple(_MODULES)
 

@@ -24,6 +24,7 @@ from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
 from inducta.learning.learners.belief import observe, observed, weigh
 from inducta.learning.learners.hierarchy import hierarchy_arrays, next_block, without_chain
+from inducta.learning.learners.listed import LISTED
 from inducta.learning.task import Task
 
 # Contradictory evidence could make a permanent underflow; no one-to-one mapping falls further than this.
@@ -117,6 +118,7 @@ FORGETFUL_BAYES = Learner(
     with_outcomes={"carry": 0, "accumulate": None},
     observe=observe,
     observed=observed,
+    rules=LISTED,
     inert=without_chain,
     limits={"hierarchical-bayes": {"gain": 1, "loss": 1, "decay": 0, "habit": 0, "carry": 0, "avoid": 0}},
 )

@@ -21,6 +21,7 @@ from inducta.learning.learners.belief import (
     weigh_structures,
 )
 from inducta.learning.learners.hierarchy import TINY, hierarchy_arrays, next_block, without_chain
+from inducta.learning.learners.listed import LISTED
 from inducta.learning.task import FAVOURED, Task
 
 STAY = Parameter("stay", 0, 1, 0.99)
@@ -135,6 +136,7 @@ HIERARCHICAL_BAYES = Learner(
     extras=lambda task, blocks: hierarchy_arrays(task) | _solved(task),
     observe=observe,
     observed=observed,
+    rules=LISTED,
     inert=without_chain,
     exact=True,
     lanes=False,
