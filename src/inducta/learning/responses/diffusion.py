@@ -19,20 +19,22 @@ from inducta.learning.learner import Shared
 from inducta.learning.responses.rule import OWN, PARAMETERS, THRESHOLD, ResponseRule
 from inducta.learning.responses.wald import ROOT_2_PI, passage_time
 
-BIAS, PER_SQUARE, SINES = range(OWN, OWN + 3)
-
 # Below u = EARLY, the terms k = 0 and -1 of the first series leave a relative error under 1e-9. Above it, so
 # do TERMS of the second, which are all powers of one exponential.
 EARLY, TERMS = 0.08, 8
 
+# Places in `p`: 1 / a^2; w for the other option and the first; and for each, pi k sin(k pi w) / a^2.
+BIAS, PER_SQUARE, START, SINES = OWN, OWN + 1, OWN + 2, OWN + 4
+
 
 def prepare(p: np.ndarray) -> None:
-    """Keep 1 / a^2, and pi k sin(k pi bias) / a^2 for each k."""
     p[PER_SQUARE] = 1 / (p[THRESHOLD] * p[THRESHOLD])
+    p[START], p[START + 1] = p[BIAS], 1 - p[BIAS]
     sine, twice_cosine = math.sin(math.pi * p[BIAS]), 2 * math.cos(math.pi * p[BIAS])
     before = 0 * sine
     for term in range(TERMS):
         p[SINES + term] = math.pi * (term + 1) * sine * p[PER_SQUARE]
+        p[SINES + TERMS + term] = (1 - 2 * (term % 2)) * p[SINES + term]
         before, sine = sine, twice_cosine * sine - before
 
 
@@ -41,25 +43,19 @@ def drift(p: np.ndarray, advantage: Any) -> Any:
     return 2 * advantage
 
 
-def _start(p: np.ndarray, is_first: bool) -> Any:
-    """How far from an option's boundary the evidence starts, as a share of the threshold."""
-    return select(is_first, 1 - p[BIAS], p[BIAS])
-
-
 def _without_drift(p: np.ndarray, is_first: bool, time: Any) -> Any:
     """g / a^2, as a factor and an exponent. Lanes may need either series, so both share one exponential."""
-    w, u = _start(p, is_first), time * p[PER_SQUARE]
+    w, u = p[START + is_first], time * p[PER_SQUARE]
     early, per_u, slowest = u < EARLY, 1 / u, -(math.pi**2) / 2 * u
     decay = math.exp(select(early, -2 * (1 - w) * per_u, slowest))
     if_early = (w - (2 - w) * decay) * per_u * math.sqrt(per_u) * p[PER_SQUARE] * (1 / ROOT_2_PI)
 
-    # Term k has decay^(k^2 - 1). From the other boundary the even terms change sign, as those powers then do.
-    step = select(is_first, -decay, decay)
-    if_late, power, square = p[SINES], 1.0, decay * decay
-    for term in range(1, TERMS):
+    sines = SINES + TERMS * is_first
+    if_late, power, step, square = p[sines], 1.0, decay, decay * decay
+    for term in range(1, TERMS):  # Term k has decay^(k^2 - 1).
         step *= square
         power *= step
-        if_late += p[SINES + term] * power
+        if_late += p[sines + term] * power
     return select(early, if_early, if_late), select(early, -0.5 * w * w * per_u, slowest)
 
 
@@ -67,13 +63,13 @@ def density(
     p: np.ndarray, drifts: np.ndarray, offered: np.ndarray, first: int, response: int, time: Any
 ) -> Any:
     factor, exponent = _without_drift(p, response == first, time)
-    towards, distance = drifts[response], p[THRESHOLD] * _start(p, response == first)
+    towards, distance = drifts[response], p[THRESHOLD] * p[START + (response == first)]
     return factor, exponent + towards * (distance - 0.5 * towards * time)
 
 
 def _chance(p: np.ndarray, towards: float, is_first: bool) -> float:
     """The probability of ending at one boundary, written so that no drift makes it overflow."""
-    threshold, w, speed = p[THRESHOLD], _start(p, is_first), max(abs(towards), 1e-12)
+    threshold, w, speed = p[THRESHOLD], p[START + is_first], max(abs(towards), 1e-12)
     with_the_drift = math.expm1(-2 * speed * threshold * (1 - w)) / math.expm1(-2 * speed * threshold)
     return with_the_drift * math.exp(2 * min(towards, 0.0) * threshold * w)
 
@@ -96,7 +92,7 @@ def draw(
         for other in range(len(drifts)):
             if offered[other] and other != first:
                 response = other
-    distance = p[THRESHOLD] * _start(p, response == first)
+    distance = p[THRESHOLD] * p[START + (response == first)]
     while True:
         time = passage_time(distance, abs(drifts[response]), rng)
         factor, exponent = _without_drift(p, response == first, time)
@@ -113,6 +109,6 @@ DIFFUSION = ResponseRule(
     chances,
     draw,
     prepare,
-    constants=1 + TERMS,
+    constants=3 + 2 * TERMS,
     options=2,
 )
