@@ -100,9 +100,6 @@ if __name__ == "__main__":
         progress_bar=False,
     )
     start = time.process_time()
-    sampler.run(jax.random.key(0), extra_fields=["num_steps"])
-    draws = {name: np.asarray(sampler.get_samples(group_by_chain=True)[name]) for name in ("mean", "sd")}
+    sampler.run(jax.random.key(0))
+    draws = {name: np.asarray(found) for name, found in sampler.get_samples(group_by_chain=True).items()}
     np.savez(file, **draws, seconds=time.process_time() - start)
-    print(
-        f"{time.process_time() - start:.0f} s; {sampler.get_extra_fields()['num_steps'].mean():.0f} steps a draw"
-    )

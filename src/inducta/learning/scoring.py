@@ -14,6 +14,7 @@ from inducta.errors import InputError, UnknownScheduleError
 from inducta.fitting.model import Scorer
 from inducta.learning.columns import column_values
 from inducta.learning.curves import learning_curves, plan_for
+from inducta.learning.curves.quantiles import stages_of, time_quantiles
 from inducta.learning.design import design_for
 from inducta.learning.encoding import NEW, Encoded
 from inducta.learning.engine import lanes, views
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from inducta.report import Section
 
 _CHECKED_TRIALS = 100  # on which lanes are compared with plain numbers, for each of eight parameter sets
-_DERIVED = ("record", "_twins", "_without_lapses", "_plan")
+_DERIVED = ("record", "_twins", "_without_lapses", "_plan", "_stages")
 
 
 class TrialScorer(Scorer):
@@ -216,8 +217,15 @@ class TrialScorer(Scorer):
         """Which curves apply is decided by the people's trials, and not by each twin's."""
         return plan_for(self.table)
 
+    @cached_property
+    def _stages(self) -> pd.Series:
+        return stages_of(self.table, self._plan)
+
     def curves(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        return learning_curves(table, self._plan)
+        curves = learning_curves(table, self._plan)
+        if self.learner.response_rule:
+            curves["times"] = time_quantiles(table, self._plan, self._stages)
+        return curves
 
     def sections(self, values: np.ndarray) -> list[Section]:
         from inducta.learning.discovery.result import Discovery
