@@ -98,7 +98,7 @@ def traces(trials, rule=""):
 
 
 def explained(trace, column):
-    """For each person, the share of the variance of log times that a straight line in this column explains."""
+    """Each person's share of the variance of log times that a straight line in this column explains."""
     people = trace[trace["rt"] > 0].groupby("participant", observed=True)[["rt", column]]
     return people.apply(lambda rows: np.log(rows["rt"]).corr(rows[column]) ** 2).fillna(0)
 
@@ -131,6 +131,7 @@ def uncertainty():
         panel.plot(by_value, by_entropy, "o", color=COLOURS[0], markersize=3.5)
         top = 1.05 * max(by_value.max(), by_entropy.max())
         panel.set(title=study, xlabel="R² of Q-learning's value", xlim=(0, top), ylim=(0, top))
+        panel.locator_params(nbins=5)
     panels.flat[0].set_ylabel("R² of the Bayesian's entropy")
     figure.savefig("times-uncertainty.png", dpi=110)
 
