@@ -20,6 +20,41 @@ settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
+# CI runs these on the oldest versions of the libraries too. Between them they use each library.
+CORE = (
+    "tests/tables/",
+    "tests/trials/test_read_trials.py",
+    "tests/trials/test_responses_and_rewards.py",
+    "tests/trials/test_trial_exports.py",
+    "tests/learning/test_lanes.py",
+    "tests/analysis/test_designs.py",
+    "tests/fitting/test_commands.py::test_fit_then_compare",
+    "tests/fitting/test_population_questions.py::test_a_table_of_people",
+    "tests/experiment/test_server.py::test_a_stopped_server",
+    "tests/beliefs/test_observers.py",
+    "tests/beliefs/test_rule.py",
+    "tests/perception/test_magnet.py",
+    "tests/coincidences/test_dates.py",
+    "tests/characters/test_images.py",
+    "tests/test_progress.py",
+    "tests/test_released.py::test_the_",
+)
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Spare `pytest -m core` the importing of every other test."""
+    if config.option.markexpr == "core" and collection_path.match("test_*.py"):
+        name = collection_path.relative_to(config.rootpath).as_posix()
+        return None if name.startswith(tuple(each.partition("::")[0] for each in CORE)) else True
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(CORE):
+            item.add_marker("core")
+
 
 def pytest_configure():
     collect_rarely()

@@ -2,10 +2,13 @@
 
 import json
 import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from PIL import Image
 
 import inducta
@@ -16,16 +19,34 @@ from inducta.experiment.sessions import Sessions
 from inducta.experiment.setup import Setup
 from inducta.experiment.store import reading, record_task, stored_task, writing
 
+RELEASE = "96d3c3a"
+OPENED = (
+    "export.csv",
+    "fit/fits.csv",
+    "fit/posterior-q-learning.nc",
+    "fit/scores.csv",
+    "parses.json",
+    "study/experiment.sqlite",
+    "task.toml",
+    "trials.csv",
+)
+
 
 @pytest.fixture(autouse=True)
 def stored(shared, tmp_path, monkeypatch):
     """A copy that can be written to, as the working folder."""
     copy = tmp_path / "stored"
-    shutil.copytree(shared.parent / "released" / "96d3c3a", copy)
+    shutil.copytree(shared.parent / "released" / RELEASE, copy)
     for path in (copy, *copy.rglob("*")):
         path.chmod(0o700)
     monkeypatch.chdir(copy)
     return copy
+
+
+def test_no_stored_file_goes_without_a_test(shared):
+    released = shared.parent / "released"
+    found = {file.relative_to(released).as_posix() for file in released.glob("*/**/*") if file.is_file()}
+    assert found == {f"{RELEASE}/{name}" for name in OPENED}
 
 
 def test_the_store_has_its_task_and_gives_the_same_export(stored):
@@ -58,6 +79,8 @@ def test_a_fit_is_compared_and_gives_its_likelihoods_again(cli):
     assert cli("compare", "fit", "--out", "compared").status == 0
     compared = pd.read_csv("compared/comparison.csv")
     assert compared["log_likelihood"].tolist() == pytest.approx([fits["log_likelihood"].sum()])
+    scores = pd.read_csv("fit/scores.csv")
+    assert compared["log_evidence"].tolist() == pytest.approx([scores["log_evidence"].sum()])
 
     trials = inducta.read_trials("trials.csv", task="task.toml")
     for person in fits.itertuples():
@@ -65,6 +88,34 @@ def test_a_fit_is_compared_and_gives_its_likelihoods_again(cli):
         values = {"alpha": person.alpha, "beta": person.beta, "carry": person.carry}
         chances = inducta.predict("q-learning", rows, **values)["p_response"]
         assert np.log(chances).sum() == pytest.approx(person.log_likelihood)
+
+
+def test_a_posterior_opens_and_is_laid_out_as_a_new_one_is():
+    inducta.fit("q-learning", "trials.csv", task="task.toml", jobs=1).write("again")
+    then, now = (
+        xr.load_dataset(f"{folder}/posterior-q-learning.nc", group="posterior", engine="h5netcdf")
+        for folder in ("fit", "again")
+    )
+    assert (then.sizes, then.attrs["format"]) == (now.sizes, now.attrs["format"])
+    assert then["participant"].to_numpy().tolist() == now["participant"].to_numpy().tolist()
+    for name in ("alpha", "beta", "carry"):
+        gap = then[name].mean(["chain", "draw"]) - now[name].mean(["chain", "draw"])
+        assert (abs(gap) < then[name].std(["chain", "draw"]) / 2).all()
+
+
+def test_the_library_of_characters_opens():
+    command = [
+        "git",
+        "-C",
+        Path(__file__).parent,
+        "show",
+        f"{RELEASE}:src/inducta/characters/model/omniglot.npz",
+    ]
+    shown = shutil.which("git") and subprocess.run(command, capture_output=True)
+    if not shown or shown.returncode:
+        pytest.skip("needs the repository's history")
+    Path("library.npz").write_bytes(shown.stdout)
+    assert len(characters.load_library("library.npz").alphabets) == 21
 
 
 def test_people_are_simulated_like_a_fit():
