@@ -27,6 +27,7 @@ _MODULES = {
     "hidden-state": "latent",
     "go-no-go": "pavlovian",
     "two-step": "model_based",
+    "feature-discovery": "trees",
     "feature-rl": "feature_values",
     "experts": "feature_values",
     "causal-structures": "causal",

@@ -30,16 +30,17 @@ class Features:
         Each feature's name, and the labels of its levels.
     of_stimulus, of_response
         [stimulus or response, feature]: the level, from 0. It is 0 for a feature of the other kind.
-    in_options
-        Whether options have features. They are then known by those alone, and a cell holds one value.
-        Otherwise a cell holds a value for each response.
     """
 
     names: tuple[str, ...]
     levels: tuple[tuple[str, ...], ...]
     of_stimulus: np.ndarray
     of_response: np.ndarray
-    in_options: bool
+
+    @property
+    def in_options(self) -> bool:
+        """Whether options have features. They are then known by those alone."""
+        return bool(self.of_response.any())
 
     @property
     def sizes(self) -> list[int]:
@@ -47,7 +48,7 @@ class Features:
 
     @property
     def columns(self) -> int:
-        """How many values a cell holds."""
+        """How many values a cell holds: one for each response, unless the cell itself says which it is."""
         return 1 if self.in_options else len(self.of_response)
 
     @property
@@ -61,6 +62,11 @@ class Features:
         count = len(self.names)
         return np.arange(2**count)[:, None] >> np.arange(count) & 1
 
+    @property
+    def strides(self) -> np.ndarray:
+        """What each level of a feature adds to the number of a cell."""
+        return np.array([prod(self.shape[feature + 1 :]) for feature in range(len(self.shape))])
+
     def cell_arrays(self) -> dict[str, np.ndarray]:
         """The `values` of all cells, and the arrays with which `cell_of` and `column_of` find them."""
         if len(self.names) > MOST_FEATURES or prod(self.shape) > MOST_CELLS:
@@ -69,12 +75,11 @@ class Features:
                 f"is too many. The limit is {MOST_FEATURES} features, whose numbers of levels, each plus "
                 f"one, multiply to at most {MOST_CELLS:,}. Leave a feature out, or use feature-rl."
             )
-        strides = np.array([prod(self.shape[feature + 1 :]) for feature in range(len(self.shape))])
-        steps = (self.subsets * strides).T
+        steps = (self.subsets * self.strides).T
         return {
             "values": np.zeros((prod(self.shape), self.columns)),
-            "by_stimulus": read_only((self.of_stimulus + 1) @ steps),
-            "by_response": read_only(self.of_response @ steps),
+            "by_stimulus": (self.of_stimulus + 1) @ steps,
+            "by_response": self.of_response @ steps,
         }
 
 
@@ -105,21 +110,11 @@ def features_of(task: Task) -> Features:
             f"a table of them with {option('features')}, or make the stimulus of several columns with "
             f"{column_option('stimulus', 'colour+shape')}."
         )
-    in_options = bool(np.any(of_response))
-    return Features(
-        tuple(names), tuple(levels), np.transpose(of_stimulus), np.transpose(of_response), in_options
-    )
+    return Features(tuple(names), tuple(levels), np.transpose(of_stimulus), np.transpose(of_response))
 
 
 def _varies(levels: list[Any]) -> bool:
     return None not in levels and len(set(levels)) > 1
-
-
-def read_only(array: np.ndarray) -> np.ndarray:
-    """A table of whole numbers that a learner only looks up."""
-    table = np.array(array, np.int64, order="C")
-    table.flags.writeable = False
-    return table
 
 
 def cell_of(m: Any, stimulus: int, response: int, subset: int) -> int:
@@ -139,11 +134,3 @@ def scale(table: np.ndarray, factor: float) -> None:
 def carry_values(m: Any, p: Any, block: Any) -> None:
     """A block starts with the share `carry` of the last one's values, unless its stimuli are new."""
     scale(m.values, p.carry * (not block.fresh))
-
-
-def chance_of(block: Any) -> float:
-    """One over the number of responses on offer."""
-    offered = 0
-    for response in range(block.responses):
-        offered += block.offered[response]
-    return 1 / offered

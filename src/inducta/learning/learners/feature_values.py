@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from inducta.fitting.description import Description
 from inducta.fitting.parameters import Parameter
+from inducta.learning.engine.lanes import same
 from inducta.learning.learner import Learner, Shared
 from inducta.learning.learners.cells import (
     CARRY,
     MOST_FEATURES,
     carry_values,
     cell_of,
-    chance_of,
     column_of,
     features_of,
-    read_only,
     scale,
 )
 from inducta.learning.task import Task
@@ -31,8 +31,8 @@ def _weights(task: Task, blocks: int) -> dict[str, np.ndarray]:
     first_level = np.cumsum([0, *features.sizes[:-1]])
     return {
         "values": np.zeros((sum(features.sizes), features.columns)),
-        "by_stimulus": read_only(features.of_stimulus + first_level),
-        "by_response": read_only(features.of_response),
+        "by_stimulus": features.of_stimulus + first_level,
+        "by_response": features.of_response,
         "chosen": np.zeros(len(features.names)),
     }
 
@@ -84,6 +84,21 @@ FEATURE_RL = Learner(
     observe=observe_sum,
     observed=("value", "prediction_error"),
     usual_task="shifts",
+    description=Description(
+        "The value V of a response a was the sum of a weight W for each of its features, or of the "
+        "stimulus's (Niv et al., 2015). Weights started at 0. Those of the choice learned from its outcome "
+        "r, and the others faded.",
+        (
+            "P(a) ∝ exp(beta · V(a))",
+            "W ← W + eta · (r − V(chosen)), for the features of the choice",
+            "W ← (1 − decay) · W, for the others",
+        ),
+        (
+            "Niv, Y., Daniel, R., Geana, A., Gershman, S. J., Leong, Y. C., Radulescu, A., & Wilson, R. C. "
+            "(2015). Reinforcement learning in multidimensional environments relies on attention mechanisms. "
+            "Journal of Neuroscience, 35(21), 8145–8157.",
+        ),
+    ),
 )
 
 # How much the first features count, beside the last.
@@ -93,15 +108,21 @@ _SALIENCES = tuple(f"ln_u{number}" for number in range(1, MOST_FEATURES))
 def _tables(task: Task, blocks: int) -> dict[str, np.ndarray]:
     features = features_of(task)
     return features.cell_arrays() | {
-        "subsets": read_only(features.subsets),
+        "subsets": features.subsets,
         "shares": np.zeros(len(features.subsets)),
+        "shared_under": np.full(MOST_FEATURES, np.nan),
     }
 
 
-def start_experts(m: Any, p: Any, block: Any) -> None:
-    """Give each expert its share. The empty subset, 0, has no expert."""
-    carry_values(m, p, block)
-    ln_u, last, total = (p.ln_u1, p.ln_u2, p.ln_u3, p.ln_u4), m.subsets.shape[1] - 1, 0.0
+def _share_out(m: Any, p: Any) -> None:
+    """Give each expert its share, unless the parameters are as before. The empty subset has no expert."""
+    settings, unchanged = (p.ln_c, p.ln_u1, p.ln_u2, p.ln_u3, p.ln_u4), 0
+    for place in range(len(settings)):
+        unchanged += same(settings[place], m.shared_under[place])
+        m.shared_under[place] = settings[place]
+    if unchanged == len(settings):
+        return
+    ln_u, last, total = settings[1:], m.subsets.shape[1] - 1, 0.0
     for subset in range(1, len(m.shares)):
         size, salience = 0, 0.0
         for feature in range(last + 1):
@@ -122,8 +143,16 @@ def _mixed(m: Any, stimulus: int, response: int) -> float:
 
 
 def choose_by_mixture(m: Any, p: Any, block: Any, stimulus: int, logits: np.ndarray) -> None:
+    _share_out(m, p)
     for response in range(block.responses):
         logits[response] = p.beta * _mixed(m, stimulus, response) if block.offered[response] else 0.0
+
+
+def _chance(block: Any) -> float:
+    offered = 0
+    for response in range(block.responses):
+        offered += block.offered[response]
+    return 1 / offered
 
 
 def update_experts(
@@ -132,7 +161,7 @@ def update_experts(
     if not incidental:
         scale(m.values, 1 - p.decay)
     rate = outcome * p.alpha_1 + (1 - outcome) * p.alpha_0
-    target, column = outcome - chance_of(block), column_of(m, response)
+    target, column = outcome - _chance(block), column_of(m, response)
     for subset in range(1, len(m.shares)):
         cell = cell_of(m, stimulus, response, subset)
         m.values[cell, column] += rate * (target - m.values[cell, column])
@@ -141,7 +170,7 @@ def update_experts(
 def observe_mixture(
     m: Any, p: Any, block: Any, out: np.ndarray, stimulus: int, response: int, outcome: float
 ) -> None:
-    out[0] = chance_of(block) + _mixed(m, stimulus, response) if response >= 0 else math.nan
+    out[0] = _chance(block) + _mixed(m, stimulus, response) if response >= 0 else math.nan
     out[1] = outcome - out[0]
 
 
@@ -162,7 +191,7 @@ EXPERTS = Learner(
         *(Parameter(name, -4, 4, 0, prior=(2, 2)) for name in _SALIENCES),
         CARRY,
     ),
-    start_experts,
+    carry_values,
     choose_by_mixture,
     update_experts,
     extras=_tables,
@@ -171,4 +200,19 @@ EXPERTS = Learner(
     observed=("value", "prediction_error"),
     inert=_unused,
     usual_task="rules",
+    description=Description(
+        "Each subset m of the features had a table of values V, with a row s for each combination of their "
+        "levels, and a fixed share g (after Frank & Badre, 2012). The salience u of the last feature was 1. "
+        "Values started at 0, and learned from the outcome r of a choice among n responses.",
+        (
+            "g(m) ∝ exp(ln_c · (size of m − 1)) · mean of u over m, where u(d) = exp(ln_ud)",
+            "P(a) ∝ exp(beta · Σ_m g(m) · V_m(s, a))",
+            "V ← (1 − decay) · V, for all values",
+            "V ← V + (r · alpha_1 + (1 − r) · alpha_0) · (r − 1/n − V), for V = V_m(s, chosen) of each m",
+        ),
+        (
+            "Frank, M. J., & Badre, D. (2012). Mechanisms of hierarchical reinforcement learning in "
+            "corticostriatal circuits 1: Computational analysis. Cerebral Cortex, 22(3), 509–526.",
+        ),
+    ),
 )
