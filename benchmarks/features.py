@@ -1,8 +1,8 @@
 """`feature-discovery` against its rivals on real people, and what its twins do.
 
-It needs rules.csv.gz, shifts.csv.gz and shifts_features.csv under INDUCTA_DATA. The learner's form, bounds and
-priors were chosen on every third person in order of id, from the first. This reports on all the others. Do
-not use them to choose a form: an argument, such as 20, takes so many of the first third in their place.
+It needs rules.csv.gz, shifts.csv.gz and shifts_features.csv under INDUCTA_DATA. The learner's form and priors
+were chosen on every third person in order of id, from the first. This reports on all the others. Do not
+use them to choose a form: an argument, such as 20, takes so many of the first third in their place.
 """
 
 import sys
@@ -36,7 +36,9 @@ def compare(trials, rival):
             f"{lead.mean() / each:+.4f} ± {lead.sem() / each:.4f}; better for {(lead > 0).mean():.0%}"
         )
     lead = theirs["aic"] - ours["aic"]
-    print(f"  AIC a person: lower by {lead.mean():.1f} ± {lead.sem():.1f}; better for {(lead > 0).mean():.0%}")
+    print(
+        f"  AIC a person: lower by {lead.mean():.1f} ± {lead.sem():.1f}; better for {(lead > 0).mean():.0%}"
+    )
     print("  medians:", fits[LEARNER].table.median(numeric_only=True).round(2).to_dict())
     return fits
 

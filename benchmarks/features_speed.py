@@ -1,7 +1,7 @@
 """How fast `feature-discovery` is fitted to the people of rules.csv.gz, beside an expert's own script.
 
-The script is SciPy's L-BFGS-B on a Numba likelihood that is written for this one design. Both use one core and
-four starts. The file is looked for under INDUCTA_DATA. An argument limits the run to so many people.
+The script is SciPy's L-BFGS-B on a Numba likelihood that is written for this one design. Both use one core
+and four starts. The file is looked for under INDUCTA_DATA. An argument limits the run to so many people.
 """
 
 import math
@@ -97,6 +97,8 @@ def race(trials):
 
 
 if __name__ == "__main__":
-    trials = inducta.read_trials(inducta.datasets.find("rules.csv.gz"), columns={"stimulus": "+".join(FEATURES)})
+    trials = inducta.read_trials(
+        inducta.datasets.find("rules.csv.gz"), columns={"stimulus": "+".join(FEATURES)}
+    )
     everyone = trials["participant"].unique()
     race(trials[trials["participant"].isin(everyone[: int(sys.argv[1]) if sys.argv[1:] else None])])

@@ -22,19 +22,28 @@ VALUES |= {"stick_0": -0.5, "stick_1": 0.3, "carry": 0.4}
 
 
 def made_up(stimulus_levels, option_levels, seed=0, count=30):
-    """Two blocks of random trials with graded outcomes; and each trial's features, for each response on offer."""
+    """Two blocks of random trials, their task, and the features of each response on offer in each trial."""
     rng = np.random.default_rng(seed)
     stimuli, options = (list(product(*map(range, levels))) for levels in (stimulus_levels, option_levels))
-    stimulus_labels, option_labels = [f"s{s}" for s in range(len(stimuli))], [f"o{o}" for o in range(len(options))]
+    stimulus_labels, option_labels = (
+        [f"s{s}" for s in range(len(stimuli))],
+        [f"o{o}" for o in range(len(options))],
+    )
     features = {
-        f"{kind}{place}": {label: f"{kind}{place}{'xyz'[own[place]]}" for label, own in zip(labels, items, strict=True)}
+        f"{kind}{place}": {
+            label: f"{kind}{place}{'xyz'[own[place]]}" for label, own in zip(labels, items, strict=True)
+        }
         for kind, labels, items in (("f", stimulus_labels, stimuli), ("g", option_labels, options))
         for place in range(len(items[0]))
     }
     rows, offers = [], []
     for trial in range(count):
         shown = rng.integers(len(stimuli))
-        row = {"block": 1 + 2 * trial // count, "stimulus": stimulus_labels[shown], "outcome": rng.choice([0, 0.3, 1])}
+        row = {
+            "block": 1 + 2 * trial // count,
+            "stimulus": stimulus_labels[shown],
+            "outcome": rng.choice([0, 0.3, 1]),
+        }
         if option_levels:
             offered = rng.choice(len(options), 2, replace=False)
             offers.append({option_labels[o]: stimuli[shown] + options[o] for o in offered})
@@ -95,7 +104,9 @@ class AllTrees:
         """The probability of the response, from which the learner then learns."""
         p, root, levels = self.p, frozenset(), offer[response]
         expected = {r: self.predict(root, offer[r], r) for r in offer}
-        chance = softmax([p["beta"] * expected[r] + self.leaning[r] for r in offer])[list(offer).index(response)]
+        chance = softmax([p["beta"] * expected[r] + self.leaning[r] for r in offer])[
+            list(offer).index(response)
+        ]
         target, column = outcome + (1 - outcome) * p["habit"], response if self.has_keys else None
         said = {
             (cell, way): self.values[cell, column]
@@ -148,7 +159,10 @@ def test_the_recursion_sums_over_all_trees(stimulus_levels, option_levels):
 @given(st.integers(0, 1000), st.lists(st.floats(0, 1), min_size=10, max_size=10))
 def test_a_fit_scores_as_enumeration_does_for_any_parameters(seed, shares):
     learner, (trials, task, offers) = get_learner("feature-discovery"), made_up((2, 3), (), seed)
-    values = {p.name: p.lower + share * (p.upper - p.lower) for p, share in zip(learner.parameters, shares, strict=True)}
+    values = {
+        p.name: p.lower + share * (p.upper - p.lower)
+        for p, share in zip(learner.parameters, shares, strict=True)
+    }
     scorer = learner.bind(trials, task)
     [found] = scorer.log_likelihood([0], np.array([list(values.values())]))
     assert found == pytest.approx(by_enumeration(trials, offers, (2, 3), True, values).sum())
