@@ -186,9 +186,8 @@ def test_a_rule_has_the_probability_of_all_trees_that_begin_so():
             then = ["nothing else matters" if way == "stop" else f"go by f{way}" for way in ways]
             words = f"if f{first}x, {then[0]}; if f{first}y, {then[1]}"
         expected[words] += chance
-    found = inducta.discover(get_learner("feature-discovery").fix(**VALUES), trials, task=task).probabilities
-    fourth = found[found["trial"] == 4].query("block == 1").set_index("rule")["probability"]
-    fourth = fourth.drop("other rules", errors="ignore")
+    learner = get_learner("feature-discovery").fix(**VALUES)
+    fourth = inducta.discover(learner, trials.assign(participant="a"), task=task).probabilities("a").iloc[3]
     assert max(expected, key=expected.get) == fourth.idxmax()
     assert fourth.to_dict() == pytest.approx({words: expected[words] for words in fourth.index})
 
@@ -203,10 +202,9 @@ def test_a_rule_about_options_names_the_best_level():
 
 def test_structure_that_outlasts_the_values_speeds_the_next_block():
     ready = inducta.load_task("rules")
-    by_colour_first = list(ready.mappings)[:36]  # In all of these, shape decides under the first colour.
     gains = []
-    for second in (by_colour_first[21], list(ready.mappings)[57]):
-        blocks = [inducta.Block(by_colour_first[0], 150), inducta.Block(second, 30)]
+    for second in ("rule-22", "rule-58"):  # Shape decides under the first colour in rules 1 to 36.
+        blocks = [inducta.Block("rule-1", 150), inducta.Block(second, 30)]
         task = replace(ready, groups={"1": blocks})
         keen = {"alpha_0": 0.5, "alpha_1": 0.5, "habit": -0.5, "decay": 0.01}
         trials = inducta.simulate("feature-discovery", 200, task=task, jobs=1, **keen)

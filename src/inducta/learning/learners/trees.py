@@ -207,11 +207,11 @@ _DESCRIPTION = Description(
 FEATURE_DISCOVERY = Learner(
     "feature-discovery",
     (
-        Parameter("alpha_0", 0, 1, 0.05, prior=(1, 4)),
-        Parameter("alpha_1", 0, 1, 0.25, prior=(1.2, 3)),
-        Parameter("habit", -1, 1, 0.3, prior=(3, 1.5)),
+        Parameter("alpha_0", 0, 1, 0.1, prior=(1, 4)),
+        Parameter("alpha_1", 0, 1, 0.2, prior=(1.2, 3)),
+        Parameter("habit", -1, 1, 0.5, prior=(3, 1.5)),
         Parameter("beta", 0, 50, 8, prior=(1.5, 6)),
-        Parameter("decay", 0, 1, 0.1, prior=(1, 3)),
+        Parameter("decay", 0, 1, 0.15, prior=(1, 3)),
         Parameter("eta", 0, 5, 1.5, prior=(1.2, 2)),
         Parameter("split", -6, 6, -1, prior=(1.2, 1.8)),
         Parameter("stick_0", -3, 3, 0, prior=(6, 6)),
