@@ -187,7 +187,11 @@ def test_a_rule_has_the_probability_of_all_trees_that_begin_so():
             words = f"if f{first}x, {then[0]}; if f{first}y, {then[1]}"
         expected[words] += chance
     learner = get_learner("feature-discovery").fix(**VALUES)
-    fourth = inducta.discover(learner, trials.assign(participant="a"), task=task).probabilities("a").iloc[3]
+    fourth = (
+        inducta.discover(learner, trials.assign(participant="a", trial=range(1, 9)), task=task)
+        .probabilities("a")
+        .iloc[3]
+    )
     assert max(expected, key=expected.get) == fourth.idxmax()
     assert fourth.to_dict() == pytest.approx({words: expected[words] for words in fourth.index})
 
