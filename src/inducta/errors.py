@@ -17,6 +17,11 @@ def listing(names: Sequence[str], most: int = 30) -> str:
     return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
 
 
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 trial" and "1,200 trials"."""
+    return f"{count:,} {noun}{'s' * int(count != 1)}"
+
+
 def unknown(kind: str, name: object, choices: Iterable[object]) -> InputError:
     """The error for a name that is not among `choices`, with the nearest one suggested."""
     names = list(dict.fromkeys(map(str, choices)))

@@ -131,10 +131,10 @@ def _source(value: Any, name: str, script: Script, folder: Path | None) -> str:
     if isinstance(made_by := getattr(value, "command", value), Command) and made_by.function:
         return f"{made_by.function}({', '.join(_keywords(made_by, script, folder))})"
     if isinstance(value, pd.DataFrame) and folder is not None:
-        file = _unused(f"given_{name}", [Path(file).stem for file in script.tables]) + ".csv"
+        file = table_file(f"{name}_{len(script.tables) + 1}" if table_file(name) in script.tables else name)
         script.tables[file] = value
         return repr((folder / file).as_posix())
-    variable = _unused(name, list(script.objects))
+    variable = f"{name}_{len(script.objects) + 1}" if name in script.objects else name
     if isinstance(value, pd.DataFrame):
         script.objects[variable] = f"the table of {len(value):,} rows"
     else:
@@ -142,5 +142,6 @@ def _source(value: Any, name: str, script: Script, folder: Path | None) -> str:
     return variable
 
 
-def _unused(name: str, taken: Sequence[str]) -> str:
-    return f"{name}_{len(taken) + 1}" if name in taken else name
+def table_file(argument: str) -> str:
+    """The file, beside a report, that keeps a table which was given in memory."""
+    return f"given-{argument}.csv"

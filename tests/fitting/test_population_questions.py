@@ -17,7 +17,6 @@ from inducta.fitting.population.formula import columns, parse
 from inducta.fitting.population.layout import lay_out
 from inducta.fitting.population.question import FitWarning
 from inducta.fitting.problem import Problem
-from inducta.fitting.reports import cautions
 from inducta.workflow.fitted import read_fitted
 
 RANDOM = np.random.default_rng(0)
@@ -57,7 +56,7 @@ def test_effects_are_written_with_what_arviz_needs_and_strangers_are_named(tmp_p
     options = {"people": tmp_path / "people.csv", "formula": "a ~ age + drug", "jobs": 1}
     with pytest.warns(FitWarning, match="participant"):
         fit = inducta.fit(GAUGE, VISITS, "hierarchical", **options)
-    named = [caution.rpartition(": ")[2] for caution in cautions(fit)]
+    named = [caution.rpartition(": ")[2] for caution in fit.cautions[:3]]
     assert named == ["participants sub-17, sub-18.", "participant 001.", "participant 002."]
     fit.write(tmp_path / "out")
     effects = pd.read_csv(tmp_path / "out/effects.csv").set_index("term")

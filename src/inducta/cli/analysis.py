@@ -36,6 +36,8 @@ def analyze(
     trials = read(files, reading, task)
     result = analysis.analyze(trials, task, by=by, seed=seed, jobs=jobs)
     assumed = result.task.notes if result.task else ()
-    for line in (*assumed, *(f"Warning: {warning}" for warning in result.warnings)):
+    warnings = [f"Warning: {caution}" for caution in result.report.cautions]
+    for line in (*assumed, *(warning for warning in warnings if warning not in result.notes)):
         print(line, file=sys.stderr)
+    print(*result.report.findings, sep="\n")
     print(f"Wrote {result.write(out)}")

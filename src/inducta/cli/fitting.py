@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import sys
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -35,6 +36,9 @@ Free = Annotated[list[str] | None, Option(metavar="NAME", help="Estimate a param
 Starts = Annotated[int | None, Option(help="Random starting points for each person; by default, as needed.")]
 Like = Annotated[
     Path | None, Option(metavar="DIR|FILE.csv", help="Simulate people with the parameters of this fit.")
+]
+DesignFiles = Annotated[
+    list[Path] | None, Argument(metavar="[FILE...]", help="Use these people's design, not the task's.")
 ]
 
 
@@ -75,8 +79,8 @@ def fit(
     from inducta import workflow
     from inducta.files import clear_checkpoints
     from inducta.fitting.population.question import FitWarning
-    from inducta.fitting.reports import cautions
     from inducta.workflow.models import get_models
+    from inducta.workflow.pilot import source_of
 
     models = get_models(model, options.numbers("--set", fixed), free or ())
     data, said = _read(models, files, reading, task)
@@ -98,13 +102,14 @@ def fit(
             cluster=cluster,
             checkpoint=checkpoint,
         )
+    result = replace(result, source=source_of(files, task, reading))
     for note in replace(result, findings=()).notes:
         if note not in said:
             print(note, file=sys.stderr)
-    page = result.write(out)
+    report = result.report()
+    page = report.write(out)
     clear_checkpoints(checkpoint)
-    for caution in cautions(result):
-        print(f"Warning: {caution}", file=sys.stderr)
+    _warn(report.cautions, said)
     for table in (result.effects, result.contrasts, result.reliability) if result.posteriors else ():
         if len(table):
             _show(table, "{:.3g}")
@@ -123,6 +128,7 @@ def compare(
 
     report = comparison_report(fits, by)
     page = report.write(out)
+    _warn(report.cautions)
     if by:
         for level, comparison in report.tables["comparison-by-level"].groupby(by, sort=False):
             print(f"{by} {level}:")
@@ -138,9 +144,7 @@ def recover(
     model: Models,
     out: options.OutFolder,
     reading: Reading,
-    files: Annotated[
-        list[Path] | None, Argument(metavar="[FILE...]", help="Use these people's design, not the task's.")
-    ] = None,
+    files: DesignFiles = None,
     participants: Annotated[
         int | None, Option(help="People to simulate from each model; by default one for each in FILE, or 50.")
     ] = None,
@@ -175,17 +179,22 @@ def recover(
     )
     for note in [*(result.record.notes if result.record else ()), *result.simulated]:
         print(note, file=sys.stderr)
-    page = result.write(out)
-    _show(result.parameters)
+    report = result.report()
+    page = report.write(out)
+    _warn(report.cautions, result.record.notes if result.record else ())
+    _show(result.parameters[["model", "parameter", "n", "r", "bias", "rmse", "coverage", "verdict"]])
     if len(models) > 1:
         _show(result.confusion[["simulated", "fitted", *result.criteria]])
     print(f"Report: {page}")
 
 
 @commands.command()
+@reads_trials
 def power(
     model: Models,
     out: options.OutFolder,
+    reading: Reading,
+    files: DesignFiles = None,
     participants: Annotated[
         list[int] | None, Option(metavar="N", help="A size to try; 4 to 100 by default. Repeatable.")
     ] = None,
@@ -220,6 +229,7 @@ def power(
 
     result = workflow.power(
         model,
+        files or None,
         task=task,
         participants=participants or None,
         effect=options.numbers("--effect", effect),
@@ -236,9 +246,18 @@ def power(
         seed=seed,
         jobs=jobs,
         cluster=cluster,
+        **reading,
     )
-    page = result.write(out)
-    print(result.success, result.people, f"Participants needed for a power of {target:g}:", sep="\n")
+    report = result.report()
+    page = report.write(out)
+    _warn(report.cautions)
+    print(
+        result.success,
+        result.design,
+        result.people,
+        f"Participants needed for a power of {target:g}:",
+        sep="\n",
+    )
     _show(result.needed)
     print(f"Report: {page}")
 
@@ -264,6 +283,13 @@ def _check_reading(models: list[Model], reading: Reading) -> None:
         for name in reading.keys() - inspect.signature(models[0].read).parameters.keys():
             option = "--" + name.replace("_", "-")
             raise InputError(f"{option} is for learners' trials, and {models[0].name} is no learner.")
+
+
+def _warn(cautions: Sequence[str], said: Sequence[str] = ()) -> None:
+    """Print a report's cautions, but for those that were among the notes on reading."""
+    for line in (f"Warning: {caution}" for caution in cautions):
+        if line not in said:
+            print(line, file=sys.stderr)
 
 
 def _show(table: pd.DataFrame, numbers: str = "{:.2f}") -> None:

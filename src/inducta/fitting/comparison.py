@@ -7,6 +7,7 @@ import pandas as pd
 
 from inducta.errors import InputError
 from inducta.fitting.selection import select
+from inducta.report import cell
 
 # Each criterion, and the factor that puts it on the scale of a log probability.
 CRITERIA = {"aic": -0.5, "bic": -0.5, "log_evidence": 1.0, "held_out": 1.0}
@@ -89,10 +90,14 @@ def verdict(comparison: pd.DataFrame) -> str:
     chance = first["protected_exceedance"]
     opening = "is the most frequent model" if chance >= DECISIVE else "leads, but not decisively"
     text = (
-        f"{first['model']} {opening}: protected exceedance probability {chance:.3f}, "
-        f"estimated share of people {first['frequency']:.2f}."
+        f"{first['model']} {opening}: protected exceedance probability {chance:.3f}, where {DECISIVE} "
+        f"decides, and estimated share of people {cell(first['frequency'])}."
     )
+    return f"{text} Summed over people, {'; '.join(dissent(comparison)) or 'every criterion agrees'}."
+
+
+def dissent(comparison: pd.DataFrame) -> list[str]:
+    """The criteria whose sums favour another model than the most frequent one, in words."""
     totals = comparison.set_index("model")
     leaders = {name: (CRITERIA[name] * totals[name]).idxmax() for name in judged_by(comparison)}
-    others = [f"{TITLES[name]} favours {model}" for name, model in leaders.items() if model != first["model"]]
-    return f"{text} Summed over people, {'; '.join(others) or 'every criterion agrees'}."
+    return [f"{TITLES[name]} favours {model}" for name, model in leaders.items() if model != totals.index[0]]

@@ -14,10 +14,12 @@ import pandas as pd
 
 from inducta.errors import InputError, unknown
 from inducta.files import PathLike
-from inducta.fitting import comparison, draws
+from inducta.fitting import cautions, comparison, draws
 from inducta.fitting.estimates import GOALS, Estimates
 from inducta.fitting.fingerprint import fingerprints
 from inducta.fitting.levels import divided
+from inducta.fitting.methods import as_text, methods
+from inducta.fitting.misfit import misses
 from inducta.fitting.model import Model, Scorer
 from inducta.fitting.population.covariates import with_covariates
 from inducta.fitting.population.members import Members, pooled
@@ -26,9 +28,11 @@ from inducta.fitting.population.question import FitWarning, ask
 from inducta.fitting.population.results import Tables
 from inducta.fitting.predictive import Checks, predictive_checks
 from inducta.fitting.problem import Problem
+from inducta.fitting.reports.settings import model_settings
 from inducta.fitting.runner import Runner, succeeded
 from inducta.fitting.stored import About
 from inducta.record import Finding, Record
+from inducta.repeat import Command
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -55,6 +59,10 @@ class Fit:
         In a hierarchical fit, one for each model and each group of other people.
     findings
         Who was left out for lack of a covariate.
+    data
+        The table that was fitted, and its design.
+    source, command
+        Where that table came from, and what repeats the fit.
     """
 
     parts: Sequence[Estimates]
@@ -62,6 +70,9 @@ class Fit:
     scorers: Mapping[str, Scorer]
     posteriors: Sequence[Posterior] = ()
     findings: Sequence[Finding] = ()
+    data: tuple[pd.DataFrame, Any] | None = None
+    source: Mapping[str, Any] | None = None
+    command: Command | None = None
 
     @property
     def models(self) -> list[str]:
@@ -82,7 +93,10 @@ class Fit:
     def about(self) -> About:
         """What fit.json holds."""
         scorers = {label: scorer.settings for label, scorer in self.scorers.items()}
-        return About(self.settings, scorers, self.record)
+        models = model_settings({part.model: part.problem.model for part in self.parts})
+        name = next(iter(self.scorers.values())).design_name
+        task = {"task": name} if name else {}
+        return About(self.settings, scorers, self.record, self.source, models | task)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -175,20 +189,35 @@ class Fit:
 
     def plot(self, statistic: str | None = None) -> Figure:
         """The posterior predictive plot of one of the `checks`, by default the main one."""
-        from inducta.fitting.predictive_report import plot_check
+        from inducta.fitting.reports.predictive import plot_check
 
         return plot_check(self.checks, statistic)
 
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Reasons to distrust the fit: failures, too little data, weak parameters and missed curves."""
+        by = self.settings.get("by")
+        found = [finding.text for finding in self.findings]
+        found += self.population.unconverged if self.posteriors else []
+        found += cautions.failures(self.table, self.scores, by) + cautions.too_little_data(self.scores, by)
+        for model, intervals in self.intervals.dropna(subset="estimate").groupby("model", sort=False):
+            found += cautions.weak_parameters(str(model), cautions.parameter_summary(intervals, by), by)
+        return found + misses(self.checks)
+
+    @property
+    def methods(self) -> str:
+        """The data, the models' equations and priors, and the estimation, as text to adapt for a paper."""
+        return as_text(methods(self))
+
     def report(self) -> Report:
-        from inducta.fitting.reports import fit_report
+        """The report. Its `figures` are Matplotlib's."""
+        from inducta.fitting.reports.fit import fit_report
 
         return fit_report(self)
 
     def write(self, folder: PathLike) -> Path:
         """Write the report, its tables and figures, and each model's draws; return the page's path."""
-        from inducta.fitting.reports import write_fit
-
-        return write_fit(self, folder)
+        return self.report().write(folder)
 
     @cached_property
     def _fingerprints(self) -> dict[tuple[str, str], str]:
@@ -269,7 +298,7 @@ def fit_models(
                 part.outdo(other)
     settings = {"method": method, **question.settings, "starts": starts or "as needed", "seed": seed}
     scorers = {label: problem.scorer for label, problem in problems.items()}
-    fit = Fit(parts, settings, scorers, posteriors, findings)
+    fit = Fit(parts, settings, scorers, posteriors, findings, data=(table, design))
     for sentence in fit.population.unconverged if posteriors else ():
         warnings.warn(sentence, FitWarning, stacklevel=3)
     return fit

@@ -47,6 +47,8 @@ class Scorer(ABC):
         Each is named after the reading option that sets it, as in ``{"outcome_range": [0, 100]}``.
     replay
         A sentence on where `resample` gets its schedule.
+    design_name
+        What a report calls the task, if the model has one.
     """
 
     table: pd.DataFrame
@@ -58,6 +60,7 @@ class Scorer(ABC):
     record: Record | None = None
     settings: Mapping[str, Any] = {}
     replay: str = "Each simulated person is asked what the real one was asked."
+    design_name: str = ""
 
     @abstractmethod
     def log_likelihood(

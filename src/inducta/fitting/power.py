@@ -18,6 +18,8 @@ from inducta.fitting.recovery import Recovery
 from inducta.fitting.selection import select
 from inducta.fitting.space import generator
 from inducta.parallel import spread
+from inducta.record import Record
+from inducta.repeat import Command
 
 if TYPE_CHECKING:
     from inducta.report import Report
@@ -56,6 +58,10 @@ class Power:
         What counts as success, in words.
     people
         Where the simulated people's parameters come from, in words.
+    design, cautions
+        Which design was simulated, and what the plan takes on trust, in words.
+    record, command
+        How the data were read if the people are twins of real ones, and what repeats the analysis.
     """
 
     table: pd.DataFrame
@@ -63,6 +69,10 @@ class Power:
     success: str
     people: str
     settings: dict[str, Any]
+    design: str = ""
+    cautions: Sequence[str] = ()
+    record: Record | None = None
+    command: Command | None = None
 
     @property
     def needed(self) -> pd.DataFrame:
@@ -77,7 +87,7 @@ class Power:
         )
 
     def report(self) -> Report:
-        from inducta.fitting.reports import power_report
+        from inducta.fitting.reports.power import power_report
 
         return power_report(self)
 

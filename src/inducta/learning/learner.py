@@ -14,8 +14,10 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError
+from inducta.fitting.description import Description
 from inducta.fitting.model import Model
 from inducta.fitting.parameters import Parameter
+from inducta.learning.descriptions import describe_learner
 from inducta.learning.layout import has_outcomes
 from inducta.learning.rules import Rules
 from inducta.learning.task import Task
@@ -188,6 +190,16 @@ class Learner(Model):
         from inducta.learning.responses.timed import with_rule
 
         return with_rule(self, name)
+
+    def described(self) -> Description:
+        own = {role: getattr(self, role) for role in ("start", "choose", "update")}
+        return describe_learner(self.description, own, self.logits, self._shared)
+
+    @property
+    def _shared(self) -> list[str]:
+        """The parameters in force that the engine applies, and not the learner's own functions."""
+        in_force = [p for p in self.parameters if p.free or p.default or p.name == "initial"]
+        return [p.name for p in in_force if isinstance(p, Shared) or p.name == "carry"]
 
     def further_arguments(self, role: str) -> list[str]:
         """The names of the columns that one of the functions takes."""

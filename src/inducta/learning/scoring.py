@@ -66,7 +66,7 @@ class TrialScorer(Scorer):
         self.inert = self.inert_in(np.ones(len(self.table), bool))
         if outcomes := self.task.outcomes:
             self.settings = {"outcome_range": [outcomes.low, outcomes.high]}
-        self._lanes_checked = False
+        self.design_name, self._lanes_checked = self.task.name, False
 
     @cached_property
     def record(self) -> Record:  # type: ignore[override]

@@ -7,13 +7,16 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 Interval = tuple[float, float]
+Z = 1.96  # 95% of a normal distribution lies within this many standard deviations
+FEW_PEOPLE = 10  # With fewer, a report cautions against conclusions about people in general.
 _RESAMPLES = 2000
+_NEARLY_ONE = 1 - 1e-12
 
 
 def of_mean(values: ArrayLike) -> Interval:
     """Student's interval."""
     sample = np.asarray(values, dtype=float)
-    if len(sample) < 2:
+    if len(sample) < 2 or not np.isfinite(sample).all():
         return np.nan, np.nan
     half = special.stdtrit(len(sample) - 1, 0.975) * sample.std(ddof=1) / np.sqrt(len(sample))
     return sample.mean() - half, sample.mean() + half
@@ -29,7 +32,10 @@ def of_share(successes: int, trials: int) -> Interval:
 
 def of_correlation(x: ArrayLike, y: ArrayLike) -> Interval:
     """Fisher's interval."""
-    z, half = np.arctanh(np.corrcoef(x, y)[0, 1]), 1.96 / np.sqrt(np.size(x) - 3)
+    if np.size(x) <= 3 or not (np.ptp(x) and np.ptp(y)):
+        return np.nan, np.nan
+    r = np.clip(np.corrcoef(x, y)[0, 1], -_NEARLY_ONE, _NEARLY_ONE)
+    z, half = np.arctanh(r), Z / np.sqrt(np.size(x) - 3)
     return np.tanh(z - half), np.tanh(z + half)
 
 

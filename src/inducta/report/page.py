@@ -50,6 +50,9 @@ class Section:
     def equations(self, lines: Iterable[str]) -> None:
         self.parts.append(Part("equations", "", content=list(lines)))
 
+    def references(self, works: Iterable[str]) -> None:
+        self.parts.append(Part("references", "", content=list(works)))
+
     def define(self, term: str, meaning: str) -> None:
         """Explain a term wherever the report first uses it: in a sentence, caption, verdict or heading."""
         self.terms[term] = meaning

@@ -13,8 +13,9 @@ from inducta.fitting.comparison import CRITERIA, by_person, compare_scores
 from inducta.learning.learner import RESPONSE_RULES
 from inducta.learning.learners import split_rule
 from inducta.record import Record
+from inducta.repeat import repeating
 from inducta.tables import Table
-from inducta.workflow.fitted import Fitted, about, fitted_table
+from inducta.workflow.fitted import Fitted, about, cautions_of, fitted_table, name_of
 from inducta.workflow.models import refuse_mixed
 
 if TYPE_CHECKING:
@@ -45,26 +46,55 @@ def compare(*fits: Fitted, by: str | None = None) -> pd.DataFrame:
     ------
     InputError
         If the fits are of different data.
+
+    References
+    ----------
+    Stephan et al. (2009), *NeuroImage* 46; Rigoux et al. (2014), *NeuroImage* 84.
+
+    Examples
+    --------
+    >>> trials = inducta.simulate("q-learning", 3, task="reversal", alpha=0.4, beta=6)
+    >>> learns, guesses = inducta.fit("q-learning", trials), inducta.fit("q-learning(beta=0)", trials)
+    >>> inducta.compare(guesses, learns)["model"].tolist()
+    ['q-learning', 'q-learning(beta=0)']
     """
     return compare_scores(read_scores(fits, by), by)
 
 
 def comparison_report(fits: Sequence[Fitted], by: str | None = None) -> Report:
     """The comparison as a report, with how the fits' data were read."""
-    from inducta.fitting.reports import comparison_section
+    from inducta.fitting.reports.comparison import comparison_section
+    from inducta.fitting.terms import TERMS
     from inducta.report import Report
-    from inducta.report.record import record_section
+    from inducta.report.record import describe_data, reading_settings, record_section
 
+    command = repeating("inducta.workflow.comparing.comparison_report", comparison_report, locals())
     scores = read_scores(fits, by)
-    report = Report("Model comparison", sections=[comparison_section(scores, compare_scores(scores), by)])
+    section = comparison_section(scores, compare_scores(scores), by)
+    for sentence in dict.fromkeys(sentence for source in fits for sentence in cautions_of(source)):
+        if sentence not in (part.text for part in section.parts):
+            section.caution(sentence)
     record = _joined([record for source in fits if (record := about(source).record)])
     if len(unmarked := scores["model"][scores["fingerprint"] == ""].unique()):
         record = record.assuming(
             f"The fits of {listing(list(unmarked))} have no fingerprint of their data. They are taken to be "
             "of the same data because the ids and the numbers of trials agree."
         )
-    report.sections.append(record_section(record))
-    return report
+    trials = (
+        record.people["trials"]
+        if "trials" in record.people
+        else scores.groupby("model")["n_trials"].sum()[:1]
+    )
+    data = describe_data(record, scores["participant"].nunique(), int(trials.sum()))
+    settings = {
+        "fits": ", ".join(map(name_of, fits)),
+        "methods": ", ".join(scores["estimator"].replace("", "not stated").unique()),
+        **{name: value for source in fits for name, value in about(source).models.items()},
+        **reading_settings(record),
+        **({"by": by} if by else {}),
+    }
+    sections = [each for each in (section, record_section(record, int(trials.sum()))) if each.parts]
+    return Report("Model comparison", settings, sections, about=data, command=command, terms=TERMS)
 
 
 def read_scores(fits: Sequence[Fitted], by: str | None = None) -> pd.DataFrame:

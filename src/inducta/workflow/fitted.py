@@ -149,7 +149,7 @@ def _in_conditions(like: Fitted, fits: Table, stored: Sequence[str], model: Mode
     """A fit's `conditions` for the model of `fits`: the terms that vary within people, and the parameters."""
     if isinstance(like, pd.DataFrame) or not about(like).settings.get("formula"):
         return None
-    source = like.conditions if isinstance(like, Fit) else _folder(like) / "conditions.csv"
+    source = like.conditions if isinstance(like, Fit) else folder_of(like) / "conditions.csv"
     if not (source.is_file() if isinstance(source, Path) else len(source)):
         return None
     table = read_table(source, ["participant", "model"])
@@ -161,10 +161,17 @@ def _in_conditions(like: Fitted, fits: Table, stored: Sequence[str], model: Mode
     return table.frame[["participant", *varying.index[varying]]].assign(**values)
 
 
-def _folder(source: PathLike) -> Path:
+def folder_of(source: PathLike) -> Path:
     """A fit's own tables are taken to mean their folder."""
     path = Path(source)
     return path.parent if path.name in _FILES.values() and path.is_file() else path
+
+
+def name_of(source: Fitted) -> str:
+    """What a report calls a fit, or a table that was given in place of one."""
+    if isinstance(source, Fit | pd.DataFrame):
+        return f"a {'fit' if isinstance(source, Fit) else 'table'} that was given in Python"
+    return str(source)
 
 
 def about(source: Fitted) -> About:
@@ -173,7 +180,12 @@ def about(source: Fitted) -> About:
         return source.about
     if isinstance(source, pd.DataFrame):
         return About()
-    return read_about(_folder(source))
+    return read_about(folder_of(source))
+
+
+def cautions_of(source: Fitted) -> Sequence[str]:
+    """A fit's cautions, as far as they are known."""
+    return source.cautions if isinstance(source, Fit) else about(source).cautions
 
 
 def fitted_table(source: Fitted, which: str) -> Table:

@@ -96,22 +96,41 @@ def _data(summaries: Summaries) -> Section:
     return section
 
 
+def course_sentence(summaries: Summaries) -> str:
+    """The main score in all, early and late; nothing if there is none."""
+    plan, points = summaries.plan, summaries.points("curves_by_condition")
+    measure = SCORE_NAMES[plan.scores[0]]
+    if (points := points[points["measure"] == measure]).empty:
+        return ""
+    steps = points[plan.step]
+    early, late = steps <= steps.quantile(0.2), steps >= steps.quantile(0.8)
+    return (
+        f"The {measure} was {_overall(points)} in all: {_overall(points[early])} up to {plan.step} "
+        f"{steps[early].max()}, and {_overall(points[late])} from {plan.step} {steps[late].min()} on."
+    )
+
+
+def two_step_sentences(summaries: Summaries) -> list[str]:
+    """The effects on staying in a two-step task, with their tests."""
+    if not summaries.plan.two_step or (effects := summaries.two_step_effects()).empty:
+        return []
+    sentences = []
+    for (condition, effect), own in effects.groupby(["condition", "effect"], observed=True):
+        where = f" in {condition}" if summaries.plan.conditions else ""
+        test = p_text(signed_rank(own["value"]).p)
+        sentences.append(f"The effect of {effect}{where} was {_overall(own)}; signed-rank {test}.")
+    return sentences[:_MAX_LISTED]
+
+
 def _curves(summaries: Summaries, name: str) -> Section:
     plan = summaries.plan
     section = Section("Learning curves by condition" if plan.conditions else "Learning curves")
-    points, measure = summaries.points("curves_by_condition"), SCORE_NAMES[plan.scores[0]]
-    points = points[points["measure"] == measure]
-    if points.empty:
+    if not (course := course_sentence(summaries)):
         return section
     if plan.conditions:
         found = "" if plan.chosen else f" Other columns can be named with {option('by')}."
         section.text(f"The conditions are given by {_listed(plan.conditions)}.{found}")
-    steps = points[plan.step]
-    early, late = steps <= steps.quantile(0.2), steps >= steps.quantile(0.8)
-    section.text(
-        f"The {measure} was {_overall(points)} in all: {_overall(points[early])} up to {plan.step} "
-        f"{steps[early].max()}, and {_overall(points[late])} from {plan.step} {steps[late].min()} on."
-    )
+    section.text(course)
     step, caption = STEP_NAMES[plan.step], f"The course of a block or phase.{_pooling(summaries)}"
     layout: Layout = (plan.step, "condition", "measure")
     _figure(section, name, summaries.drawn("curves_by_condition"), layout, step, "", caption)
@@ -173,15 +192,14 @@ def _two_step(summaries: Summaries) -> Section:
         "outcome. A model-based learner does the opposite after a rare one: the effect of outcome x "
         "transition."
     )
-    if len(effects := summaries.two_step_effects()):
-        for (condition, effect), own in list(effects.groupby(["condition", "effect"]))[:_MAX_LISTED]:
-            where = f" in {condition}" if summaries.plan.conditions else ""
-            test = p_text(signed_rank(own["value"]).p)
-            section.text(f"The effect of {effect}{where} was {_overall(own)}; signed-rank {test}.")
+    for sentence in two_step_sentences(summaries):
+        section.text(sentence)
     layout, caption = ("after", "transition", "condition"), "Repeating the first response."
     _figure(section, "two-step", table, layout, "the trial before", "probability of staying", caption)
     _tables(section, summaries, "two_step", "The probability of staying.")
-    section.table("two-step-effects", effects, "Both effects for each person.", show=False)
+    section.table(
+        "two-step-effects", summaries.two_step_effects(), "Both effects for each person.", show=False
+    )
     return section
 
 

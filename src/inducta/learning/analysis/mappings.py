@@ -15,6 +15,7 @@ from inducta.learning.curves import Behaviour
 from inducta.learning.curves.rows import Rows
 from inducta.learning.design import task_for
 from inducta.learning.task import Task
+from inducta.learning.trials.keeping import stored_record
 
 IDEAL = "hierarchical-bayes"
 _MAX_LISTED = 6
@@ -42,9 +43,10 @@ def analyse(rows: Rows, given: Task | None, jobs: int | None) -> dict[str, Any]:
     blocks = tabulate(marks, task)
     blocks["ideal_errors"] = marks.per_block(np.where(rows.answered, 1 - ideal, 0))
     measure = measure_of(blocks)
-    warnings = _unfinished(blocks)
+    thinned = any(each.topic == "fast" and each.count for each in stored_record(rows.table).findings)
+    warnings = _unfinished(blocks, thinned)
     if measure == "trials" and task.inferred and "block_status" not in rows.table:
-        warnings += _possible_cap(blocks)
+        warnings += _possible_cap(blocks, thinned)
     ratios = comparisons.facilitation_ratios(blocks)
     without = comparisons.facilitation_ratios(blocks, "trials_without_forgetting")
     without = without if measure == "trials" else without[:0]
@@ -87,29 +89,32 @@ def _ideal_observer(
     return replace(scorer.task, notes=scorer.notes), trace["p_correct"], []
 
 
-def _unfinished(blocks: pd.DataFrame) -> list[str]:
+def _unfinished(blocks: pd.DataFrame, thinned: bool) -> list[str]:
     capped, unfinished = blocks["status"] == CAPPED, blocks["status"] != COMPLETE
     kinds = (
         (capped, "Capped blocks rank above every finished one in the medians, tests and ratios of trials"),
         (unfinished & ~capped, "Blocks that were broken off are left out of the medians, tests and ratios"),
     )
-    return [f"{text}: {_listed(blocks[chosen])}." for chosen, text in kinds if chosen.any()]
+    return [f"{text}: {_listed(blocks[chosen], thinned)}." for chosen, text in kinds if chosen.any()]
 
 
-def _possible_cap(blocks: pd.DataFrame) -> list[str]:
+def _possible_cap(blocks: pd.DataFrame, thinned: bool) -> list[str]:
     """Under a criterion of the experiment's own, the trials cannot show that a block was stopped."""
     longest = blocks[blocks["trials"] == blocks["trials"].max()]
     if len(longest) < 2 or ends_at_criterion(blocks):
         return []
     return [
-        f"Several blocks share the greatest length, and count as finished: {_listed(longest)}. If they were "
+        f"Several blocks share the greatest length, and count as finished: {_listed(longest, thinned)}. If "
+        "they were "
         'stopped there, mark them "capped" in a column block_status, or give a task with that max_trials.'
     ]
 
 
-def _listed(blocks: pd.DataFrame) -> str:
+def _listed(blocks: pd.DataFrame, thinned: bool) -> str:
+    """Blocks are `thinned` if fast trials were dropped, so that their counts are not their lengths."""
+    ending = "{}, with {:,} of its trials kept" if thinned else "{} at {:,} trials"
     listed = [
-        f"participant {row.participant}, block {row.block} ({row.status} at {row.trials:,} trials)"
+        f"participant {row.participant}, block {row.block} ({ending.format(row.status, row.trials)})"
         for row in blocks.head(_MAX_LISTED).itertuples()
     ]
     more = f"; and {len(blocks) - _MAX_LISTED:,} more" if len(blocks) > _MAX_LISTED else ""

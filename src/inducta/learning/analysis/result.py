@@ -8,16 +8,18 @@ from typing import Any
 
 import pandas as pd
 
-from inducta.errors import listing, unknown
+from inducta.errors import unknown
 from inducta.files import PathLike
 from inducta.learning.analysis import mappings
 from inducta.learning.analysis.summaries import TABLES, Summaries
 from inducta.learning.curves import Behaviour
 from inducta.learning.design import task_for
+from inducta.learning.repeating import portable
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, load_task
 from inducta.learning.trials import TrialSource, as_trials, attached_task, record_of
 from inducta.record import Record
+from inducta.repeat import Command, repeating
 from inducta.report import Report
 
 
@@ -58,6 +60,8 @@ class Analysis:
         The errors at each trial of a block, and tests of their numbers.
     warnings
         What the analysis left out, or could not be sure of.
+    command
+        What repeats the analysis.
     curves_by_condition, across_blocks, performance
         The scores at each step of a block, in each block, and in all. Like the tables below, they have a
         `condition`, the `mean` over people, its standard error `se`, and the number of `participants`.
@@ -92,6 +96,7 @@ class Analysis:
     error_course: pd.DataFrame = field(default_factory=pd.DataFrame)
     error_tests: pd.DataFrame = field(default_factory=pd.DataFrame)
     warnings: list[str] = field(default_factory=list)
+    command: Command | None = None
 
     curves_by_condition = _Summary()
     across_blocks = _Summary()
@@ -121,12 +126,13 @@ class Analysis:
     def report(self) -> Report:
         """The report. Its `figures` are Matplotlib's."""
         from inducta.learning.analysis.behaviour_sections import behaviour_sections, further_sections
+        from inducta.learning.analysis.opening import TERMS, opening_section
         from inducta.learning.analysis.sections import sections
-        from inducta.report.record import record_section
+        from inducta.report.record import describe_data, reading_settings, record_section
 
-        settings: dict[str, object] = {
-            "files": listing([Path(f).name for f in self.record.files], 5) or "none"
-        }
+        settings = reading_settings(self.record)
+        if conditions := self.summaries.plan.conditions:
+            settings["conditions"] = ", ".join(conditions)
         if self.task is not None:
             settings["task"] = self.task.name
         if self.of_mappings:
@@ -134,8 +140,9 @@ class Analysis:
             found = [*sections(self), *further_sections(self.summaries)]
         else:
             found = behaviour_sections(self.summaries, self.tests)
-        found.append(record_section(self.record))
-        return Report("Analysis of learning", settings, [section for section in found if section.parts])
+        found = [each for each in (opening_section(self), *found, record_section(self.record)) if each.parts]
+        about = describe_data(self.record, self.blocks["participant"].nunique(), self.blocks["trials"].sum())
+        return Report("Analysis of learning", settings, found, about=about, command=self.command, terms=TERMS)
 
     def write(self, folder: PathLike) -> Path:
         """Write report.html, the figures and the tables into `folder`; return the page's path."""
@@ -179,11 +186,23 @@ def analyze(
     **reading_options
         Keywords of `read_trials`, such as `columns` and `where`.
 
+    Returns
+    -------
+    Analysis
+        A table for each analysis, and the `report`.
+
+    References
+    ----------
+    Braun, Waldert, Aertsen, Wolpert & Mehring (2010). Structure learning in a sensorimotor association task.
+    *PLoS ONE* 5(1), e8973.
+
     Examples
     --------
-    >>> result = analyze("bandit.csv", by="drug")  # doctest: +SKIP
-    >>> result.win_stay  # doctest: +SKIP
+    >>> trials = pd.DataFrame({"participant": 1, "response": list("aaabb"), "outcome": [1, 1, 0, 0, 1]})
+    >>> analyze(trials).win_stay[["measure", "mean"]].to_numpy().tolist()
+    [['win-stay', 1.0], ['lose-shift', 0.5]]
     """
+    command = repeating("inducta.analyze", analyze, portable(locals(), "reading_options"))
     trials = as_trials(trials, task, **reading_options)
     record, given = record_of(trials), task or attached_task(trials)
     names = [by] if isinstance(by, str) else by or []
@@ -191,10 +210,12 @@ def analyze(
     known = None if given is None else load_task(given)
     if mappings.apply_to(summaries.behaviour, known):
         found = mappings.analyse(summaries.behaviour.rows, known, jobs)
-        return Analysis(record.assuming(*found["task"].notes), summaries, seed, of_mappings=True, **found)
+        record = record.assuming(*found["task"].notes)
+        return Analysis(record, summaries, seed, of_mappings=True, command=command, **found)
     design = None if known is None else task_for(trials, known)
     curves = summaries.table("curves_by_condition")
-    return Analysis(record, summaries, seed, False, design, summaries.blocks(), summaries.tests(), curves)
+    blocks, tests = summaries.blocks(), summaries.tests()
+    return Analysis(record, summaries, seed, False, design, blocks, tests, curves, command=command)
 
 
 def _column(trials: pd.DataFrame, record: Record, name: str) -> str:

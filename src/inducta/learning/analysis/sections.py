@@ -13,7 +13,7 @@ from inducta.learning.analysis.comparisons import MAX_CROSSED, conditions_of, ra
 from inducta.learning.analysis.courses import KINDS
 from inducta.learning.analysis.endings import CAPPED, COMPLETE, ends_at_criterion
 from inducta.learning.analysis.wilcoxon import MAX_EXACT_PAIRS, MAX_EXACT_VALUES
-from inducta.report import Section
+from inducta.report import Section, cell
 
 if TYPE_CHECKING:
     from inducta.learning.analysis.result import Analysis
@@ -28,12 +28,12 @@ def sections(analysis: Analysis, prefix: str = "", who: str = "participants") ->
 
 
 def p_text(p: float) -> str:
-    return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
+    return "p < 0.0001" if p < 1e-4 else f"p = {cell(p)}"
 
 
 def describe_ratios(tests: pd.DataFrame) -> str:
     """The rows of `facilitation_tests`, in words."""
-    return "; ".join(f"{row.comparison} = {row.median:.2f} ({p_text(row.p)})" for row in tests.itertuples())
+    return "; ".join(f"{row.comparison} = {cell(row.median)} ({p_text(row.p)})" for row in tests.itertuples())
 
 
 def _dots(analysis: Analysis) -> str:
@@ -54,8 +54,6 @@ def _data(analysis: Analysis, prefix: str, who: str) -> Section:
         "misses. Figure and table numbers are those of Braun, Waldert, Aertsen, Wolpert & Mehring (2010), "
         "PLoS ONE 5(1): e8973."
     )
-    for warning in analysis.warnings:
-        section.warning(warning)
     section.table(f"{prefix}blocks", blocks, "Every block of every participant.", show=False)
     return section
 
@@ -85,25 +83,39 @@ def _speed(analysis: Analysis, prefix: str, who: str) -> Section:
     if blocks["group"].nunique() > plots.MAX_PANELS or blocks["condition"].nunique() > plots.MAX_BOXES:
         caption += f" Only the first {plots.MAX_PANELS} groups and {plots.MAX_BOXES} conditions are drawn."
     section.figure(f"{prefix}learning-by-block", figure, caption)
-    counted = blocks.assign(trials=ranked(blocks, "trials"), capped=blocks["status"] == CAPPED)
+    summary = condition_table(blocks)
+    caption = "Each condition, with the errors that the ideal observer would expect on the same trials."
+    if summary["capped"].any():
+        caption += " The means include the capped blocks."
+    if np.isinf(summary["median_trials"]).any():
+        caption += " A median of inf lies beyond the cap."
+    section.table(f"{prefix}conditions", summary.dropna(axis=1, how="all"), caption)
+    _tests(section, analysis.tests, conditions_of(blocks), prefix)
+    return section
+
+
+def condition_table(blocks: pd.DataFrame) -> pd.DataFrame:
+    """The medians and means of each condition's blocks."""
+    marked = blocks.assign(trials=ranked(blocks, "trials"), capped=blocks["status"] == CAPPED)
+    rates = {"median_error_rate": ("error_rate", "median")} if measure_of(blocks) == "error_rate" else {}
     summary = (
-        counted.dropna(subset="trials")
+        _counted(marked)
         .groupby("condition")
         .agg(
             blocks=("trials", "size"),
             capped=("capped", "sum"),
             median_trials=("trials", "median"),
+            **rates,
             mean_errors=("errors", "mean"),
             ideal_observer_errors=("ideal_errors", "mean"),
         )
     )
-    summary = summary.loc[[name for name in conditions_of(blocks) if name in summary.index]]
-    caption = "Each condition, with the errors that the ideal observer would expect on the same trials."
-    if np.isinf(summary["median_trials"]).any():
-        caption += " A median of inf lies beyond the cap."
-    section.table(f"{prefix}conditions", summary.dropna(axis=1, how="all").reset_index(), caption)
-    _tests(section, analysis.tests, conditions_of(blocks), prefix)
-    return section
+    return summary.loc[[name for name in conditions_of(blocks) if name in summary.index]].reset_index()
+
+
+def _counted(blocks: pd.DataFrame) -> pd.DataFrame:
+    """The blocks that the report's means and medians take in: all but those that were broken off."""
+    return blocks[ranked(blocks, "trials").notna()]
 
 
 def _tests(section: Section, tests: pd.DataFrame, names: list[str], prefix: str) -> None:
@@ -155,13 +167,14 @@ def _facilitation(analysis: Analysis, prefix: str, who: str) -> Section:
 
 def _curves(analysis: Analysis, prefix: str, who: str) -> Section:
     blocks, curves, section = analysis.blocks, analysis.curves, Section("Learning curves")
-    compared = blocks.dropna(subset="ideal_errors")
+    compared = _counted(blocks).dropna(subset="ideal_errors")
     if len(compared):
         section.text(
             "The ideal observer is the exact hierarchical Bayesian learner. It is fed each participant's own "
             "stimuli, responses and feedback, and gives the probability that its own answer would be right. "
-            f"It would expect {compared['ideal_errors'].mean():.1f} errors in a block, where the {who} made "
-            f"{compared['errors'].mean():.1f}."
+            f"Over the {len(compared):,} blocks in the table of conditions, it would expect "
+            f"{cell(compared['ideal_errors'].mean())} errors in a block, where the {who} made "
+            f"{cell(compared['errors'].mean())}."
         )
     caption = "Learning curves (Fig. 6)."
     if "trial" in curves:

@@ -12,6 +12,7 @@ import numpy as np
 
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
+from inducta.learning.learners import descriptions
 
 
 def start(m: Any, p: Any, block: Any) -> None:
@@ -87,6 +88,9 @@ Q_LEARNING = Learner(
     observe=observe_value,
     observed=("value", "prediction_error"),
     mastered=greedy_is_right,
+    description=descriptions.Q_LEARNING,
 )
 
-NETWORK = replace(Q_LEARNING, name="network", update=supervise, mastered=error_is_small)
+NETWORK = replace(
+    Q_LEARNING, name="network", update=supervise, mastered=error_is_small, description=descriptions.NETWORK
+)

@@ -6,6 +6,7 @@ import numpy as np
 
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
+from inducta.learning.learners import descriptions
 from inducta.learning.learners.associative import choose, observe_value
 
 BETA = Parameter("beta", 0, 100, 5, prior=(1.2, 10), allowed=(0, 1e9))
@@ -34,6 +35,7 @@ DUAL_RATE = Learner(
     observe=observe_value,
     observed=("value", "prediction_error"),
     usual_task="reversal",
+    description=descriptions.DUAL_RATE,
 )
 
 
@@ -69,4 +71,5 @@ PEARCE_HALL = Learner(
     observe=observe_associability,
     observed=("value", "prediction_error", "associability"),
     usual_task="reversal",
+    description=descriptions.PEARCE_HALL,
 )

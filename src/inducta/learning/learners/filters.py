@@ -9,6 +9,7 @@ import numpy as np
 from inducta.errors import InputError
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
+from inducta.learning.learners import descriptions
 from inducta.learning.learners.delta_rules import BETA
 from inducta.learning.task import Task
 
@@ -85,6 +86,7 @@ KALMAN = Learner(
     observe=observe_kalman,
     observed=("value", "prediction_error", "uncertainty", "learning_rate"),
     usual_task="reversal",
+    description=descriptions.KALMAN,
 )
 
 
@@ -143,6 +145,7 @@ VOLATILE_KALMAN = Learner(
     observe=observe_volatile,
     observed=("value", "prediction_error", "uncertainty", "volatility"),
     usual_task="reversal",
+    description=descriptions.VOLATILE_KALMAN,
 )
 
 
@@ -218,4 +221,5 @@ HGF = Learner(
     observed=("value", "prediction_error", "uncertainty", "volatility"),
     idle=_idle_in_hgf,
     usual_task="reversal",
+    description=descriptions.HGF,
 )

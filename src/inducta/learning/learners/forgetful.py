@@ -22,6 +22,7 @@ import numpy as np
 
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
+from inducta.learning.learners import descriptions
 from inducta.learning.learners.belief import observe, observed, weigh
 from inducta.learning.learners.hierarchy import hierarchy_arrays, next_block, without_chain
 from inducta.learning.learners.listed import LISTED
@@ -121,4 +122,5 @@ FORGETFUL_BAYES = Learner(
     rules=LISTED,
     inert=without_chain,
     limits={"hierarchical-bayes": {"gain": 1, "loss": 1, "decay": 0, "habit": 0, "carry": 0, "avoid": 0}},
+    description=descriptions.FORGETFUL_BAYES,
 )

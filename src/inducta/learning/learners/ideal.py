@@ -12,6 +12,7 @@ import numpy as np
 from inducta.errors import InputError
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
+from inducta.learning.learners import descriptions
 from inducta.learning.learners.belief import (
     belief_arrays,
     observe,
@@ -140,6 +141,7 @@ HIERARCHICAL_BAYES = Learner(
     inert=without_chain,
     exact=True,
     lanes=False,
+    description=descriptions.HIERARCHICAL_BAYES,
 )
 
 FLAT_BAYES = replace(
@@ -149,4 +151,5 @@ FLAT_BAYES = replace(
     start=_start_flat,
     extras=_flat_arrays,
     inert=_inert_in_flat,
+    description=descriptions.FLAT_BAYES,
 )

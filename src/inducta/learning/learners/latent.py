@@ -7,6 +7,7 @@ import numpy as np
 
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
+from inducta.learning.learners import descriptions
 from inducta.learning.learners.delta_rules import BETA
 from inducta.learning.learners.filters import fill
 
@@ -67,4 +68,5 @@ HIDDEN_STATE = Learner(
     observe=observe,
     observed=("value", "prediction_error", "uncertainty", "belief"),
     usual_task="reversal",
+    description=descriptions.HIDDEN_STATE,
 )

@@ -12,6 +12,7 @@ import numpy as np
 from inducta.errors import InputError
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import SKIP, STICK, Learner
+from inducta.learning.learners import descriptions
 from inducta.learning.task import Task
 
 
@@ -87,4 +88,5 @@ TWO_STEP = Learner(
     observe=observe,
     observed=("value", "prediction_error", "value_mb", "value_mf", "prediction_error_1"),
     usual_task="two-step",
+    description=descriptions.TWO_STEP,
 )

@@ -13,6 +13,7 @@ import numpy as np
 from inducta.errors import InputError, listing
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import LAPSE, Learner
+from inducta.learning.learners import descriptions
 from inducta.learning.learners.associative import observe_value
 from inducta.learning.learners.delta_rules import BETA, start
 from inducta.learning.task import Task
@@ -71,4 +72,5 @@ GO_NO_GO = Learner(
     idle=_idle,
     usual_task="go-no-go",
     withholds=True,
+    description=descriptions.GO_NO_GO,
 )

@@ -12,6 +12,7 @@ import numpy as np
 
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
+from inducta.learning.learners import descriptions
 
 BETA = 25
 
@@ -88,6 +89,7 @@ RLWM = Learner(
     errors_weaken,
     tables=("fast", "slow"),
     extras=lambda task, blocks: {"previous": np.full(1, -1), "policy": np.zeros(len(task.responses))},
+    description=descriptions.RLWM,
 )
 
-WM_HABIT = replace(RLWM, name="wm-habit", update=errors_strengthen)
+WM_HABIT = replace(RLWM, name="wm-habit", update=errors_strengthen, description=descriptions.WM_HABIT)

@@ -11,13 +11,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, stdtr
 
-from inducta import progress
 from inducta.errors import InputError, unknown
 from inducta.fitting.model import Model
 from inducta.fitting.population.likelihood import Whitened
@@ -25,6 +23,7 @@ from inducta.fitting.power import Effect
 from inducta.fitting.problem import Problem, Result
 from inducta.fitting.runner import Runner, gather, succeeded
 from inducta.fitting.sampling import sample
+from inducta.fitting.setting import Setting, originals_of
 from inducta.fitting.space import Space, generator, probit
 
 TERMS = {
@@ -68,7 +67,7 @@ class Plan:
 
 
 def parameter_effects(
-    model: Model, values: np.ndarray, design: Any, plan: Plan, seed: int, runner: Runner
+    model: Model, values: np.ndarray, setting: Setting, plan: Plan, seed: int, runner: Runner
 ) -> dict[str, Effect]:
     """What experiments may show, if people have these rows of `values` but for the plan's effects.
 
@@ -78,13 +77,14 @@ def parameter_effects(
     model = model.free(*plan.effects, *np.array(model.names)[np.ptp(values, axis=0) > 0].tolist())
     space = Space(model)
     terms, probits = _runs(space, values, plan, generator(seed, "effects"))
-    with progress.bar(f"Simulating {model.name}"):
-        data = model.simulate(space.values(ndtr(probits)), design, seed)
-    problem = Problem(model, model.bind(data, design), seed)
+    real = setting.real_people(model)
+    originals = originals_of(real, len(values), seed).repeat(2)
+    people, data = setting.simulate(model, space.values(ndtr(probits)), seed, real, originals)
+    problem = Problem(model, model.bind(data, setting.design), seed)
     for name in plan.effects.keys() - set(problem.space.names):
         raise InputError(f"{name} cannot matter in this design, so no effect on it can be found.")
     population = probits[:, [space.names.index(name) for name in problem.space.names]]
-    means = _posterior_means(problem, population, runner).reindex(np.arange(1, len(probits) + 1).astype(str))
+    means = _posterior_means(problem, population, runner).reindex(people)
     found = {}
     for name, size in plan.effects.items():
         pool = np.stack([terms, means[name].to_numpy()], axis=1).reshape(-1, 2, 2)

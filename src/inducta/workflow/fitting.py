@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from inducta.files import PathLike
 from inducta.fitting.fit import Fit, fit_models
+from inducta.learning.repeating import portable
+from inducta.repeat import repeating
 from inducta.workflow.models import Data, Models, get_data, get_models
+from inducta.workflow.pilot import source_of
 
 
 def fit(
@@ -61,6 +65,8 @@ def fit(
         Parameters to hold at values, and to estimate, as NAME or MODEL.NAME.
     starts
         Random starting points for each person. By default there are 10, and more where rival optima appear.
+    seed
+        With a participant's id, it decides all of that person's random numbers.
     jobs, cluster
         How many cores to use, or a Dask scheduler's address. Neither changes the results.
     checkpoint
@@ -73,10 +79,20 @@ def fit(
     Fit
         Its `table` has a row for each participant and model. Intervals, draws, the comparison and the
         report are computed when they are first used.
+
+    Examples
+    --------
+    >>> trials = inducta.simulate("q-learning", 3, task="reversal", alpha=0.4, beta=6)
+    >>> fit = inducta.fit("q-learning", trials)
+    >>> fit.table[["participant", "status"]].to_numpy().tolist()
+    [['1', 'ok'], ['2', 'ok'], ['3', 'ok']]
+    >>> print(fit.cautions[0])
+    With 3 participants, fewer than 10, the results say little about people in general.
     """
+    command = repeating("inducta.fit", fit, portable(locals()))
     found = get_models(models, fixed, free)
     table, design = get_data(found, trials, task, **reading)
-    return fit_models(
+    result = fit_models(
         found,
         table,
         design,
@@ -92,3 +108,4 @@ def fit(
         cluster=cluster,
         checkpoint=checkpoint,
     )
+    return replace(result, source=source_of(trials, task, reading), command=command)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError, unknown
+from inducta.fitting.misfit import misses, worst_gaps
 from inducta.fitting.plots import panel_grid
 from inducta.fitting.predictive import PEOPLE, Checks
 from inducta.report import COLOURS, Section
@@ -27,7 +28,11 @@ def check_sections(checks: Checks) -> list[Section]:
     """What a report says of its predictive checks: nothing, if the models have no curves."""
     section = Section("Do the models behave like the people?")
     for obstacle in checks.obstacles:
-        section.text(f"No twins of these people can be simulated. {obstacle}")
+        section.caution(
+            f"The fit is not checked, since no twins of these people can be simulated. {obstacle}"
+        )
+    for sentence in misses(checks):
+        section.caution(sentence)
     if checks.tables:
         section.text(
             "Black points are people's means, with standard errors. Each model repeated the experiment with "
@@ -39,7 +44,8 @@ def check_sections(checks: Checks) -> list[Section]:
     for place, (statistic, table) in enumerate(checks.tables.items()):
         name = f"predictive-{statistic}" if place else "predictive"
         section.figure(name, plot_predictive(table), _caption(table))
-        section.table(name, table, show=False)
+        section.verdicts("", [gap.verdict for gap in worst_gaps(table)])
+        section.table(name, table, "The figure's numbers.", show=False)
     return [section] if section.parts else []
 
 

@@ -1,0 +1,79 @@
+"""Reasons to distrust a fit, as sentences."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from inducta.errors import counted, listing
+from inducta.report.intervals import FEW_PEOPLE
+
+FEW_DRAWS = 50  # effective draws below which a person's intervals and evidence are rough
+FEW_TRIALS = 10  # for each parameter
+LITTLE_CONTRACTION = 0.5
+
+_STATUSES = {
+    "impossible": "no parameter values were found that make the data possible",
+    "not converged": "the search was stopped before it converged",
+}
+
+
+def failures(table: pd.DataFrame, scores: pd.DataFrame, by: str | None) -> list[str]:
+    """Whose results cannot be taken at face value, and why."""
+    rough = scores["effective_draws"].fillna(0) < FEW_DRAWS
+    causes = table["status"].replace(_STATUSES)
+    causes[rough & (causes == "ok")] = "the posterior was hard to sample, so intervals and evidence are rough"
+    fitted = table["model"] + f", {by} " + table[by] if by else table["model"]
+    return [
+        f"{model}, participant{'s' * (len(people) > 1)} {listing(people.tolist(), 10)}: {cause}."
+        for (model, cause), people in table["participant"].groupby([fitted, causes], sort=False)
+        if cause != "ok"
+    ]
+
+
+def too_little_data(scores: pd.DataFrame, by: str | None) -> list[str]:
+    """Too few people for conclusions about people, or too few trials for a model's parameters."""
+    found = []
+    sizes = (
+        scores.groupby(by)["participant"].nunique() if by else pd.Series([scores["participant"].nunique()])
+    )
+    if sizes.min() < FEW_PEOPLE:
+        where = f" in {by} {sizes.idxmin()}" if by else ""
+        found.append(
+            f"With {counted(int(sizes.min()), 'participant')}{where}, fewer than {FEW_PEOPLE}, the results "
+            "say little about people in general."
+        )
+    for model, own in scores.groupby("model", sort=False):
+        trials, parameters = own["n_trials"].median(), int(own["n_parameters"].max())
+        if trials < FEW_TRIALS * parameters:
+            found.append(
+                f"{model} has {counted(parameters, 'free parameter')} for a median of {trials:g} trials a "
+                f"person. With under {FEW_TRIALS} trials for each, a person's estimates are rough."
+            )
+    return found
+
+
+def parameter_summary(intervals: pd.DataFrame, by: str | None) -> pd.DataFrame:
+    """One model's estimates across people: their quartiles, and how well the data determine them."""
+    return intervals.groupby([by, "parameter"] if by else "parameter", sort=False).agg(
+        people=("estimate", "size"),
+        median=("estimate", "median"),
+        lower_quartile=("estimate", lambda values: values.quantile(0.25)),
+        upper_quartile=("estimate", lambda values: values.quantile(0.75)),
+        at_bound=("at_bound", "sum"),
+        unidentified=("unidentified", "sum"),
+        contraction=("contraction", "median"),
+    )
+
+
+def weak_parameters(model: str, summary: pd.DataFrame, by: str | None) -> list[str]:
+    """The parameters in a `parameter_summary` that the data leave open, or push to a bound."""
+    half = summary["people"] / 2
+    weak = (summary["unidentified"] > half) | (summary["contraction"] < LITTLE_CONTRACTION)
+    sentences = {
+        "For most people these data say little about {} in {}: unidentified, or with a contraction below "
+        f"{LITTLE_CONTRACTION}.": weak,
+        "For most people the estimate of {} in {} is at a bound of its range.": ~weak
+        & (summary["at_bound"] > half),
+    }
+    names = pd.Series([f"{key[1]} ({by} {key[0]})" if by else key for key in summary.index], summary.index)
+    return [text.format(listing(names[hit].tolist()), model) for text, hit in sentences.items() if hit.any()]

@@ -1,0 +1,1 @@
+"""The reports of a fit, a comparison, a recovery study and a power analysis."""
