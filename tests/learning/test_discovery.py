@@ -184,6 +184,11 @@ def test_each_person_has_their_own_values_in_any_order_of_rows(trials):
     pd.testing.assert_frame_equal(inducta.discover(CAUSAL, mixed, like=like).probabilities(2), alone)
 
 
+def test_trials_without_numbers_are_counted_within_each_block(trials):
+    unnumbered = inducta.discover(CAUSAL, trials.drop(columns="trial"), task="contexts")
+    pd.testing.assert_frame_equal(unnumbered.held, inducta.discover(CAUSAL, trials).held, check_dtype=False)
+
+
 def _snapshot(m, p, block, out):
     for structure in range(3):
         out[structure] = m.evidence[structure]
@@ -215,7 +220,7 @@ def test_faulty_rules_are_named(trials, weigh, message):
 def test_a_fit_gets_a_section_only_where_there_are_rules(trials):
     values = np.tile(CAUSAL.defaults, (3, 1))
     [section] = CAUSAL.bind(trials).sections(values)
-    assert "took hold for 3 of 3 people" in section.parts[0].text
+    assert "took hold for 3 of 3 participants" in section.parts[0].text
     assert replace(CAUSAL, rules=Rules(lambda task, numbers: {})).bind(trials).sections(values) == []
 
 

@@ -18,7 +18,7 @@ OTHER_RULES = "other rules"
 _PALETTE = (*COLOURS[:6], "#332288", "#999933", "#882255")  # The last three are from Paul Tol's muted scheme.
 _GREY, _PALE = "#9A9A9A", "#E8E8E8"
 _VISIBLE = 0.15  # A rule that never has this probability is drawn among the others.
-_MOST_NAMED = 30  # people on an axis
+_MOST_NAMED = 25  # people on an axis
 _WIDTH = 9.0  # inches
 
 
@@ -61,7 +61,7 @@ def plot_course(
     marks = [colours.get(rule, _GREY) for rule in trials["rule"].iloc[onsets]]
     axes.scatter(onsets + 1, np.full(len(onsets), 1.05), marker="v", s=30, color=marks, clip_on=False)
     axes.set(xlim=(edges[0], edges[-1]), ylim=(0, 1), ylabel="probability")
-    axes.set_xlabel("trial, counted over all blocks" if len(new_blocks) else "trial")
+    axes.set_xlabel(_trial_label(trials))
     axes.set_title(title, loc="left", fontsize=10, pad=14)
     return figure
 
@@ -85,12 +85,16 @@ def plot_everyone(trials: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
     extent = (0.5, picture.shape[1] + 0.5, len(names) + 0.5, 0.5)
     shades = {"cmap": ListedColormap(palette), "vmin": -0.5, "vmax": len(palette) - 0.5}
     axes.imshow(picture[order], aspect="auto", interpolation="nearest", extent=extent, **shades)
-    axes.set(xlabel="trial, counted over all blocks", ylabel="participant")
+    axes.set(xlabel=_trial_label(trials), ylabel="participant")
     if len(names) <= _MOST_NAMED:
-        axes.set_yticks(np.arange(len(names)) + 1, [str(name) for name in names[order]], fontsize=7)
+        axes.set_yticks(np.arange(len(names)) + 1, [str(name) for name in names[order]], fontsize=8)
     else:
         axes.set_ylabel("participants, in order")
     return figure
+
+
+def _trial_label(trials: pd.DataFrame) -> str:
+    return "trial, counted over all blocks" if trials["block"].nunique() > 1 else "trial"
 
 
 def _figure_with_legend(colours: Mapping[str, str], height: float) -> tuple[Figure, Any]:

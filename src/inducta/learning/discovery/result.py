@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError, unknown
+from inducta.errors import InputError, counted, unknown
 from inducta.files import PathLike
 from inducta.learning.discovery import LASTING, LEVEL, plots
 from inducta.learning.discovery.courses import courses, rules_of
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from inducta.learning.scoring import TrialScorer
-
-_KEYS = ["participant", "block", "trial"]
 
 
 class Discovery:
@@ -56,7 +54,7 @@ class Discovery:
         self.model, self._vague = scorer.learner.name, rules_of(scorer).vague
         self.notes, self.command = scorer.notes, command
         found = rule_columns(courses(scorer, values), scorer.data.block, self._vague, level, lasting)
-        self.trials = pd.concat([scorer.table[_KEYS].reset_index(drop=True), found], axis=1)
+        self.trials = pd.concat([_places(scorer.table), found], axis=1)
         self.held = held_rules(self.trials)
 
     @property
@@ -154,11 +152,12 @@ class Discovery:
         """The `section` as a report of its own, with each trial's likeliest rule."""
         section = self.section(participants)
         section.table("rules-by-trial", self.trials, "The likeliest rule on each trial.", show=False)
+        everyone = counted(len(self._scorer.participants), "participant")
         return Report(
             "Discovered rules",
             {"model": self.model, "level": self.level, "lasting": self.lasting},
             [section, record_section(self._scorer.record)],
-            about=f"{len(self.trials):,} trials of {len(self._scorer.participants):,} people.",
+            about=f"{counted(len(self.trials), 'trial')} of {everyone}.",
             command=self.command,
         )
 
@@ -179,7 +178,7 @@ class Discovery:
             return f"Under {self.model}, no rule took hold for anyone."
         return (
             f"Under {self.model}, a rule took hold for {self.held['participant'].nunique():,} of "
-            f"{len(self._scorer.participants):,} people. The one that held for the most trials was "
+            f"{counted(len(self._scorer.participants), 'participant')}. The one that held longest was "
             f"“{self.summary['rule'].iloc[0]}”."
         )
 
@@ -200,3 +199,11 @@ class Discovery:
     def _trials_of(self, participant: object) -> pd.DataFrame:
         person = self._person(participant)
         return self.trials.iloc[self._scorer.offsets[person] : self._scorer.offsets[person + 1]]
+
+
+def _places(table: pd.DataFrame) -> pd.DataFrame:
+    """Each row's participant, block and trial. Unless the table numbers each trial, they count from 1."""
+    places = table.filter(["participant", "block", "trial"]).reset_index(drop=True)
+    if "trial" not in places or places["trial"].hasnans or places.duplicated().any():
+        places["trial"] = places.groupby(["participant", "block"], observed=True).cumcount() + 1
+    return places

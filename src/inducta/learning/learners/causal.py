@@ -13,7 +13,7 @@ from inducta.errors import InputError, listing
 from inducta.fitting.description import Description
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
-from inducta.learning.learners.cells import features_of, read_only
+from inducta.learning.learners.cells import features_of
 from inducta.learning.rules import Rules
 from inducta.learning.task import Task
 from inducta.options import column_option
@@ -46,7 +46,7 @@ def _arrays(task: Task, blocks: int) -> dict[str, np.ndarray]:
     sizes = own_cell.max(axis=0) + 1
     first_cell = sizes.cumsum() - sizes
     return {
-        "cell": read_only(first_cell + own_cell),
+        "cell": first_cell + own_cell,
         "mean": np.zeros(sizes.sum()),
         "variance": np.zeros(sizes.sum()),
         "evidence": np.zeros(len(sizes)),
