@@ -24,7 +24,7 @@ def test_only_the_wrong_model_is_said_to_miss():
     assert report.tables["verdicts"]["claim"].item().startswith("power-law")
     assert [text.split()[0] for text in report.cautions if "misses" in text] == ["optimal"]
     assert not any("fewer than" in text for text in report.cautions)
-    assert report.about.startswith("96 judgements of probability by 12 people")
+    assert "96 trials of 12 participants" in report.about
 
 
 def test_few_people_and_few_judgements_are_cautions():

@@ -167,19 +167,17 @@ class FittedCurves:
         """Which curves fit best, where they miss, and how the judgements were read."""
         from inducta.beliefs.reports import curves_section
         from inducta.report import Report
-        from inducta.report.record import record_section
+        from inducta.report.record import describe_data, reading_settings, record_section
 
         models, people = self.summary["model"].tolist(), self.table["participant"].nunique()
-        judgements = self.table.groupby("model")["response"].count().max()
+        judgements = int(self.table.groupby("model").size().max())
         about = (
-            f"{judgements:,} judgements of probability by {people:,} "
-            f"{'person' if people == 1 else 'people'}, read from "
-            f"{listing(self.record.files, 3) or 'a table'}, beside the curves fitted to each person."
+            f"{describe_data(self.record, people, judgements)} Each trial is one judgement of probability."
         )
         return Report(
             "Judgements and fitted curves",
-            {"models": ", ".join(models), "fitted values": self.fits, **self.record.options},
-            [curves_section(self.table, self.errors, self.summary), record_section(self.record)],
+            {"models": ", ".join(models), "fitted values": self.fits, **reading_settings(self.record)},
+            [curves_section(self.table, self.errors, self.summary), record_section(self.record, judgements)],
             about=about,
             command=self.command,
         )

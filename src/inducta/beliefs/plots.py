@@ -16,22 +16,14 @@ from inducta.strings import STRING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from inducta.beliefs.rule import Beliefs
-
-_BARS, _PEOPLE, _POINTS = 20, 30, 400
-
-
-def plot_beliefs(beliefs: Beliefs) -> Figure:
-    if (grid := _grid(beliefs.hypotheses)) is not None:
-        return _plot_grid(beliefs, grid)
-    return _plot_history(beliefs) if len(beliefs.observed) > 1 else _plot_update(beliefs)
+_BARS, _PEOPLE = 20, 30
 
 
 def _short(name: str) -> str:
     return name if len(name) <= 30 else name[:29] + "…"
 
 
-def _grid(names: Sequence[str]) -> pd.Series | None:
+def grid_of(names: Sequence[str]) -> pd.Series | None:
     """The hypotheses as values of one quantity, if they are many and read like "0.3" or "rate = 0.3"."""
     if len(names) <= len(COLOURS):
         return None
@@ -44,8 +36,9 @@ def _grid(names: Sequence[str]) -> pd.Series | None:
     return values.rename(f"{word.strip(' =_:') or 'Hypothesis'}{' (%)' if unit else ''}").sort_values()
 
 
-def _plot_grid(beliefs: Beliefs, grid: pd.Series) -> Figure:
-    table = beliefs.table.loc[grid.index]
+def plot_grid(hypotheses: pd.DataFrame, grid: pd.Series) -> Figure:
+    """Prior, likelihood and posterior as curves, from `Beliefs.table`."""
+    table = hypotheses.loc[grid.index]
     likelihood = np.exp(table["log_likelihood"] - table["log_likelihood"].max())
     curves = {"Prior": table["prior"], "× Relative likelihood": likelihood, "∝ Posterior": table["posterior"]}
     figure, axes = new_figure(1, 3, size=(9, 3), sharex=True)
@@ -58,8 +51,9 @@ def _plot_grid(beliefs: Beliefs, grid: pd.Series) -> Figure:
     return figure
 
 
-def _plot_update(beliefs: Beliefs) -> Figure:
-    table = beliefs.table.nlargest(_BARS, "log_posterior").sort_index()
+def plot_update(hypotheses: pd.DataFrame) -> Figure:
+    """Prior, likelihood and posterior as bars, from `Beliefs.table`."""
+    table = hypotheses.nlargest(_BARS, "log_posterior").sort_index()
     logs, title = table["log_likelihood"], "× Likelihood"
     if not -20 < logs.max() < 20:
         logs, title = logs - logs.max(), "× Relative likelihood"
@@ -72,21 +66,22 @@ def _plot_update(beliefs: Beliefs) -> Figure:
         panel.set(title=name, xlim=(0, 1.3 * values.max() or 1))
     axes[0].set_yticks(range(len(table)), map(_short, table["hypothesis"]))
     axes[0].invert_yaxis()
-    if len(table) < len(beliefs.hypotheses):
-        axes[0].set_ylabel(f"The likeliest {len(table)} of {len(beliefs.hypotheses):,}")
+    if len(table) < len(hypotheses):
+        axes[0].set_ylabel(f"The likeliest {len(table)} of {len(hypotheses):,}")
     return figure
 
 
-def _plot_history(beliefs: Beliefs) -> Figure:
-    history = beliefs.history(_POINTS)
+def plot_history(history: pd.DataFrame) -> Figure:
+    """The posterior as observations arrive, from `Beliefs.history`."""
+    hypotheses = history.columns
     # Those that lead at the end, and those that once led. A share of many may peak early and mean nothing.
     last, peak = history.iloc[-1].to_numpy(), history.max().to_numpy()
     merit = last + np.where(peak > 0.25, peak, 0)
     merit[last.argmax()] = np.inf
     leaders = np.argsort(-merit, kind="stable")[: len(COLOURS)]
     history = history.iloc[:, np.sort(leaders)]
-    some = len(history.columns) < len(beliefs.hypotheses)
-    title = f"{len(history.columns)} of {len(beliefs.hypotheses):,}" if some else None
+    some = len(history.columns) < len(hypotheses)
+    title = f"{len(history.columns)} of {len(hypotheses):,}" if some else None
     figure, panel = new_figure(size=(7, 3.4))
     lines = panel.plot(
         history.index, history.to_numpy(), marker="o" if len(history) < 30 else "", markersize=4

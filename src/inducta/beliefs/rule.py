@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_HISTORY = 50_000_000  # observations times hypotheses
 _SHOWN = 40  # hypotheses
+_PLOTTED = 400  # points of a history
 _LONG_DECIMAL = re.compile(r"\d+\.\d{14,}(e-?\d+)?")
 
 
@@ -135,9 +136,13 @@ class Beliefs:
 
         Hypotheses that are a grid of numbers are drawn as curves.
         """
-        from inducta.beliefs.plots import plot_beliefs
+        from inducta.beliefs import plots
 
-        return plot_beliefs(self)
+        if (grid := plots.grid_of(self.hypotheses)) is not None:
+            return plots.plot_grid(self.table, grid)
+        if len(self.observed) > 1:
+            return plots.plot_history(self.history(_PLOTTED))
+        return plots.plot_update(self.table)
 
     @cached_property
     def _log_likelihood(self) -> np.ndarray:

@@ -48,11 +48,9 @@ def to_states(share: Array, centre: Array, xx: Array, xy: Array, yy: Array) -> A
 def from_state(state: Array) -> tuple[float, Array, Array]:
     """The share, centre and covariance of one state."""
     p, q, r = state[3:]
-    return (
-        float(1 + np.sin(state[0])) / 2,
-        state[1:3],
-        np.linalg.inv([[p * p, p * q], [p * q, q * q + r * r]]),
-    )
+    share, centre = float(1 + np.sin(state[0])) / 2, state[1:3]
+    precision = [[p * p, p * q], [p * q, q * q + r * r]]
+    return share, centre, np.linalg.inv(precision)
 
 
 def mass_within(centre: Array, p: Array, q: Array, r: Array, negligible: float = 0.0) -> Array:

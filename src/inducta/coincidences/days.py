@@ -72,7 +72,8 @@ class DateCoincidence(Coincidence):
     def plot(self) -> Figure:
         from inducta.coincidences.plots import plot_dates
 
-        return plot_dates(self)
+        title = f"Log Bayes factor {self.log_bayes_factor:.2f}"
+        return plot_dates(self.counts, self.explained, self.regularities, title)
 
 
 def dates(
@@ -271,4 +272,6 @@ def _integrate_share(m: int, chance: float, n: int) -> tuple[float, float]:
     j = np.arange(m + 1)
     log_terms = np.append(0, np.cumsum(np.log((m - j[:-1]) / ((n - j[:-1]) * chance))))
     terms = np.exp(log_terms - log_terms.max())
-    return log_terms.max() + np.log(terms.sum() / (n + 1)), terms @ (j + 1) / terms.sum() / (n + 2)
+    log_bayes_factor = log_terms.max() + np.log(terms.sum() / (n + 1))
+    mean_share = terms @ (j + 1) / terms.sum() / (n + 2)
+    return log_bayes_factor, mean_share

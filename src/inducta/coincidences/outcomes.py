@@ -38,7 +38,7 @@ class CoinCoincidence(Coincidence):
     def plot(self) -> Figure:
         from inducta.coincidences.plots import plot_coin
 
-        return plot_coin(self)
+        return plot_coin(self.k, self.n, self.chance, self.prior_odds)
 
 
 def coin(

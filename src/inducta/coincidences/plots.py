@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from inducta.binomial import log_bayes_factor
 from inducta.coincidences.families import PLACES
@@ -15,47 +17,44 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from inducta.coincidences.days import DateCoincidence
-    from inducta.coincidences.outcomes import CoinCoincidence
-    from inducta.coincidences.points import SpaceCoincidence
-
 _BLUE, _RED, _GREY = COLOURS[0], COLOURS[1], COLOURS[6]
 
 
-def plot_coin(result: CoinCoincidence) -> Figure:
+def plot_coin(k: int, n: int, chance: float, prior_odds: float) -> Figure:
     """The evidence and the posterior for other numbers of successes, with the observed one marked."""
-    n, expected = result.n, result.n * result.chance
-    reach = max(10 * np.sqrt(expected * (1 - result.chance)), 1.3 * abs(result.k - expected))
-    counts = np.unique(np.linspace(max(expected - reach, 0), min(expected + reach, n), 600).round())
-    evidence = log_bayes_factor(counts, n, result.chance)
-    posterior = np.exp(-np.logaddexp(0, -evidence - np.log(result.prior_odds)))
+    expected = n * chance
+    reach = max(10 * np.sqrt(expected * (1 - chance)), 1.3 * abs(k - expected))
+    counts = np.linspace(max(expected - reach, 0), min(expected + reach, n), 600)
+    counts = np.union1d(counts.round(), [k])
+    evidence = log_bayes_factor(counts, n, chance)
+    posterior = np.exp(-np.logaddexp(0, -evidence - np.log(prior_odds)))
     figure, (left, right) = new_figure(1, 2)
     left.axhline(0, color=_GREY, linewidth=0.6)
-    for panel, curve, value, label in (
-        (left, evidence, result.log_bayes_factor, "Log Bayes factor"),
-        (right, posterior, result.posterior, "P(regularity | data)"),
+    for panel, curve, label in (
+        (left, evidence, "Log Bayes factor"),
+        (right, posterior, "P(regularity | data)"),
     ):
         panel.plot(counts, curve, color=_BLUE)
-        panel.plot(result.k, value, "o", color=_RED)
+        panel.plot(k, curve[counts == k], "o", color=_RED)
         panel.set(xlabel=f"Successes in {n:,} trials", ylabel=label)
-    left.set_title(f"{result.k:,} successes observed", fontsize=10)
+    left.set_title(f"{k:,} successes observed", fontsize=10)
     right.set_ylim(-0.04, 1.04)
-    right.set_title(f"Prior odds {result.prior_odds:.3g}", fontsize=10)
+    right.set_title(f"Prior odds {prior_odds:.3g}", fontsize=10)
     return figure
 
 
-def plot_dates(result: DateCoincidence) -> Figure:
+def plot_dates(counts: np.ndarray, explained: np.ndarray, regularities: pd.DataFrame, title: str) -> Figure:
     """The dates along the year, and the sets of days that explain them best."""
     figure, (year, ranking) = new_figure(2, 1, size=(7.5, 4.8))
-    best = result.regularities.head(5)
-    days = np.flatnonzero(result.counts)
+    best = regularities.head(5)
+    days = np.flatnonzero(counts)
     width = 2.5 if len(days) < 50 else 1
-    year.vlines(days, 0, result.counts[days], color=_GREY, linewidth=width)
-    year.vlines(days, 0, result.explained[days], color=_RED, linewidth=width, label=best["set"][0])
+    year.vlines(days, 0, counts[days], color=_GREY, linewidth=width)
+    year.vlines(days, 0, explained[days], color=_RED, linewidth=width, label=best["set"][0])
     year.set_xticks([PLACES[month, 1] for month in range(1, 13)], [name[:3] for name in MONTHS], ha="left")
-    year.set(xlim=(-3, 368), ylim=(0, 1.3 * result.counts.max()), ylabel="Dates")
+    year.set(xlim=(-3, 368), ylim=(0, 1.3 * counts.max()), ylabel="Dates")
     year.locator_params(axis="y", integer=True)
-    year.set_title(f"Log Bayes factor {result.log_bayes_factor:.2f}", fontsize=10)
+    year.set_title(title, fontsize=10)
     year.legend(frameon=False, loc="upper right")
     ranking.barh(best.index, best["probability"], color=[_RED] + [_BLUE] * 4, tick_label=best["set"])
     ranking.invert_yaxis()
@@ -63,34 +62,37 @@ def plot_dates(result: DateCoincidence) -> Figure:
     return figure
 
 
-def plot_space(result: SpaceCoincidence) -> Figure:
+def plot_space(
+    points: pd.DataFrame, centre: np.ndarray, covariance: np.ndarray, window: Sequence[float], title: str
+) -> Figure:
     """A map of the points and the best cluster."""
     figure, panel = new_figure(size=(5.8, 5))
-    draw_map(panel, result)
+    draw_map(panel, points, centre, covariance, window)
     figure.colorbar(panel.collections[0], label="P(point is in the cluster)", shrink=0.75)
     panel.set(xlabel="x", ylabel="y")
-    evidence = f"{result.log_bayes_factor:.2f} ± {result.monte_carlo_error:.2f}"
-    panel.set_title(f"Log Bayes factor {evidence}: {result.verdict}", fontsize=10)
+    panel.set_title(title, fontsize=10)
     return figure
 
 
-def draw_map(panel: Axes, result: SpaceCoincidence) -> None:
+def draw_map(
+    panel: Axes, points: pd.DataFrame, centre: np.ndarray, covariance: np.ndarray, window: Sequence[float]
+) -> None:
     """The points, coloured by membership, and the ellipses that hold 50% and 95% of the Gaussian."""
     from matplotlib.colors import LinearSegmentedColormap
 
-    x, y, membership = result.points.to_numpy().T
+    x, y, membership = points.to_numpy().T
     shades = LinearSegmentedColormap.from_list("membership", ["#A0A0A0", _RED])
-    size = float(np.clip(4000 / result.n, 2, 16))
+    size = float(np.clip(4000 / len(points), 2, 16))
     panel.scatter(
-        x, y, size, membership, cmap=shades, vmin=0, vmax=1, linewidths=0, rasterized=result.n > 2000
+        x, y, size, membership, cmap=shades, vmin=0, vmax=1, linewidths=0, rasterized=len(points) > 2000
     )
     turn = np.linspace(0, 2 * np.pi, 200)
-    outline = np.linalg.cholesky(result.covariance) @ [np.cos(turn), np.sin(turn)]
+    outline = np.linalg.cholesky(covariance) @ [np.cos(turn), np.sin(turn)]
     for mass, style in ((0.5, "-"), (0.95, "--")):
-        ellipse = result.centre[:, None] + np.sqrt(-2 * np.log(1 - mass)) * outline
+        ellipse = centre[:, None] + np.sqrt(-2 * np.log(1 - mass)) * outline
         panel.plot(*ellipse, linestyle=style, color=_BLUE, linewidth=1)
-    panel.plot(*result.centre, "+", color=_BLUE)
-    x0, x1, y0, y1 = result.window
+    panel.plot(*centre, "+", color=_BLUE)
+    x0, x1, y0, y1 = window
     panel.set(xlim=(x0, x1), ylim=(y0, y1))
     aspect = (y1 - y0) / (x1 - x0)
     panel.set_box_aspect(aspect if 0.2 < aspect < 5 else 1)

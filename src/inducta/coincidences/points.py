@@ -78,7 +78,8 @@ class SpaceCoincidence(Coincidence):
     def plot(self) -> Figure:
         from inducta.coincidences.plots import plot_space
 
-        return plot_space(self)
+        title = f"Log Bayes factor {self.log_bayes_factor:.2f} ± {self.monte_carlo_error:.2f}: {self.verdict}"
+        return plot_space(self.points, self.centre, self.covariance, self.window, title)
 
 
 def space(

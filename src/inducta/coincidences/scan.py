@@ -54,7 +54,9 @@ def _templates(bins: int) -> tuple[Array, Array, Array]:
     xx, xy, yy = covariances[..., None, None]
     y = np.fft.fftfreq(2 * bins, 1 / (4 * HALF))
     x = y[:, None]
-    kernels = np.exp(-(yy * x * x - 2 * xy * x * y + xx * y * y) / (2 * (xx * yy - xy**2)))
+    determinant = xx * yy - xy**2
+    squared_distance = (yy * x * x - 2 * xy * x * y + xx * y * y) / determinant
+    kernels = np.exp(-squared_distance / 2)
     spectra = np.fft.rfft2(kernels).real
     return covariances, spectra, _smooth(np.full((bins, bins), bins**-2.0), spectra)
 

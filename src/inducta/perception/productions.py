@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from inducta.perception.reports import listeners_section, space_section
 from inducta.record import Finding, Record
 from inducta.repeat import Command, repeating
 from inducta.report import Report
-from inducta.report.record import record_section
+from inducta.report.record import MUCH, record_section
 from inducta.tables import Table, fold
 from inducta.tables.roles import Columns, Source, Where, read_roles, refuse, require, respelled
 
@@ -245,7 +246,8 @@ def read_productions(
     record = record.assuming(*notes)
     if lacking := int((~whole).sum()):
         text = f"{lacking:,} of {len(whole):,} tokens lack a measurement and were left out."
-        record = record.finding([Finding("left out", text, "tokens", lacking)])
+        kind: Literal["warning", "left out"] = "warning" if lacking >= MUCH * len(whole) else "left out"
+        record = record.finding([Finding(kind, text, "tokens", lacking)])
     return Productions(points[whole], category, talker, counts, record, command)
 
 

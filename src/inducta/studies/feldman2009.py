@@ -259,6 +259,8 @@ def _stops(path: Path, seed: int, jobs: int | None) -> Section:
         "that is heard as /b/ and /p/ equally often, the slope is how sharply the one gives way to the "
         "other, and lapse is the share of random responses."
     )
+    for caution in fit.cautions:
+        section.warning(caution)
     people = fit.table.astype({"b_mean_vot": float})
     groups = people.groupby("b_mean_vot")
     medians = groups[["boundary", "slope", "lapse"]].median().assign(listeners=groups.size())

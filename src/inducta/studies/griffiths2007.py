@@ -195,7 +195,7 @@ def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
     table = BOMBINGS.assign(log_bayes_factor=evidence.mean(axis=1))
     figure, panels = new_figure(3, 3, size=(6.6, 7))
     for panel, result, varies in zip(panels.flat, results[::runs], table["varies"], strict=True):
-        draw_map(panel, result)
+        draw_map(panel, result.points, result.centre, result.covariance, WINDOW)
         panel.set(xticks=[], yticks=[])
         panel.set_title(f"{varies}: L = {result.log_bayes_factor:.0f}", fontsize=9)
     section.figure("coincidences-space", figure, "One pattern of each kind, with its best cluster.")

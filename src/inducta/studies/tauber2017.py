@@ -147,6 +147,8 @@ def _by_story(section: Section, name: str, table: pd.DataFrame, seed: int, jobs:
     published = PUBLISHED.stack().rename_axis(["condition", "parameter"]).rename("paper")
     means = means.join(published, on=["condition", "parameter"])
     section.table(name, means, f"Group means with 95% credible intervals, with the noise held at {NOISE}.")
+    for caution in groups.population.unconverged:
+        section.caution(caution)
     texts = {
         "log_prior_odds": "People start out more doubtful of psychokinesis.",
         "retention": "People also give evidence for psychokinesis less weight.",

@@ -48,12 +48,13 @@ def outline_of(ink: np.ndarray) -> Outline:
     places = (places - frame[:2]) / frame[2:]
     neighbours = _neighbours(places, paths)
     chords = places[neighbours[1]] - places[neighbours[0]]
+    points = np.vstack([places.T, chords.T, weights / weights.sum(), endness])
     return Outline(
-        np.ascontiguousarray(np.vstack([places.T, chords.T, weights / weights.sum(), endness]), np.float32),
-        neighbours,
-        np.zeros((len(places), MODES), np.float32),
-        np.minimum(paths / (radius + 1), APART).astype(np.float32),
-        frame.astype(np.float32),
+        points=np.ascontiguousarray(points, np.float32),
+        neighbours=neighbours,
+        modes=np.zeros((len(places), MODES), np.float32),
+        paths=np.minimum(paths / (radius + 1), APART).astype(np.float32),
+        frame=frame.astype(np.float32),
     )
 
 
@@ -75,9 +76,8 @@ def pliable(outline: Outline) -> Outline:
     places, paths = outline.points[[X, Y]].T.astype(float), outline.paths
     squared = np.sum((places[:, None] - places) ** 2, axis=2)
     smooth = np.exp(-0.5 * squared) + np.exp(-0.5 * (paths / 1.3) ** 2)
-    return with_modes(
-        outline, 0.09**2 * (1 + places @ places.T) + 0.15**2 * smooth + 0.16**2 * (paths < APART)
-    )
+    affine, connected = 1 + places @ places.T, paths < APART
+    return with_modes(outline, 0.09**2 * affine + 0.15**2 * smooth + 0.16**2 * connected)
 
 
 @njit(cache=True, nogil=True)

@@ -60,7 +60,9 @@ def refit(program: Outline, image: Outline, start: np.ndarray | None = None) -> 
     _describe(image, ink, program, token, rows[n:])
     rows[n:, _SIDE] = 1
     aspect = program.frame[2] / program.frame[3] * image.frame[3] / image.frame[2]
-    whole = np.vdot(z, z) / 15, np.vdot(z[:, :8], z[:, :8]) / 8, 4 * abs(log(aspect)), 4 * abs(log(n / m))
+    strain, main_strain = np.vdot(z, z) / 15, np.vdot(z[:, :8], z[:, :8]) / 8
+    stretch, extra_ink = 4 * abs(log(aspect)), 4 * abs(log(n / m))
+    whole = strain, main_strain, stretch, extra_ink
     return Refit(z, rows, np.array(whole, F))
 
 
@@ -115,7 +117,8 @@ def _describe(
 
         x, y, dx, dy = others[X, j] - points[X, i], others[Y, j] - points[Y, i], points[DX, i], points[DY, i]
         miss[0] = -np.log(affinity[i, j] + FLOOR) / 2
-        miss[1], miss[2] = 6 * min(abs(x * dy - y * dx), 0.5), 6 * min(abs(x * dx + y * dy), 0.5)
+        sideways, lengthways = abs(x * dy - y * dx), abs(x * dx + y * dy)
+        miss[1], miss[2] = 6 * min(sideways, 0.5), 6 * min(lengthways, 0.5)
         miss[3] = 3 * abs(dx * others[DY, j] - dy * others[DX, j])
         miss[4], miss[5] = 4 * max(others[ENDNESS, j] - 1, 0), 4 * max(1 - others[ENDNESS, j], 0)
         miss[6] = 2 * _norm(bend[0] - their_bend[0], bend[1] - their_bend[1])
@@ -162,16 +165,15 @@ def _joins(outline: Outline, other: Outline, partner: np.ndarray, i: int) -> tup
     torn = joined = stretched = twisted = close = F(0)
     for k in range(len(partner)):
         mine, theirs = outline.paths[i, k], other.paths[j, partner[k]]
-        joined += max(F(0), F(1) - theirs) * min(max(mine - theirs - F(0.4), F(0)), F(1))
+        shortcut = min(max(mine - theirs - F(0.4), F(0)), F(1))
+        joined += max(F(0), F(1) - theirs) * shortcut
         if mine < 1:
             near = F(1) - mine
             close += near
             torn += near * min(max(theirs - mine - F(0.4), F(0)), F(1))
             stretched += near * (min(theirs, mine + F(0.4)) - mine)
-            x, y = (
-                a[X, k] - a[X, i] - b[X, partner[k]] + b[X, j],
-                a[Y, k] - a[Y, i] - b[Y, partner[k]] + b[Y, j],
-            )
+            x = a[X, k] - a[X, i] - b[X, partner[k]] + b[X, j]
+            y = a[Y, k] - a[Y, i] - b[Y, partner[k]] + b[Y, j]
             twisted += near * _norm(x, y)
     return 4 * torn / close, min(joined, 3.0), 10 * stretched / close, 6 * twisted / close
 

@@ -44,13 +44,11 @@ def learn_classifier(images: Images, library: Library, *, seed: int = 0, jobs: i
         return {}
     images = images[np.isin(images.character, characters[drawings > 1])]
     readings = read_all(images.ink, library, seed=seed, jobs=jobs, keep=1)
-    alphabets = [
-        [
-            [readings[i] for i in np.flatnonzero(images.character == character)]
-            for character in np.unique(images.character[images.alphabet == name])
-        ]
-        for name in np.unique(images.alphabet)
-    ]
+    alphabets = []
+    for name in np.unique(images.alphabet):
+        members = np.unique(images.character[images.alphabet == name])
+        rows_of_each = [np.flatnonzero(images.character == character) for character in members]
+        alphabets.append([[readings[row] for row in rows] for rows in rows_of_each])
     taught, aside = _set_aside(alphabets)
     steps, rng = min(_MOST_STEPS, len(images) // 3), np.random.default_rng(seed)
     with threadpool_limits(1):  # more threads would change the rounding, and gain little on matrices so small

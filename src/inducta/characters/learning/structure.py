@@ -56,11 +56,13 @@ def _with_placing(library: Library, programs: list[Program]) -> Library:
     np.add.at(maps, (places[free], cells(gaps[free])), 1)
     maps = gaussian_filter(maps.reshape(3, GRID, GRID), 1.0, axes=(1, 2)).reshape(3, -1) + 0.1
     kinds = np.bincount(relations[places > 0], minlength=4) + 1
+    tied = gaps[~free]
+    gap_variance = ((tied**2).sum() + 40) / (tied.size + 10)  # as if ten gaps of two pixels had been seen too
     return replace(
         library,
         relations=kinds / kinds.sum(),
         positions=maps / maps.sum(axis=1, keepdims=True),
-        gap_sd=float(np.sqrt(((gaps[~free] ** 2).sum() + 40) / (gaps[~free].size + 10))),
+        gap_sd=float(np.sqrt(gap_variance)),
     )
 
 

@@ -154,7 +154,8 @@ def _align(costs: np.ndarray) -> np.ndarray:
     total[0, 0] = 0
     for i in range(size):
         for j in range(size):
-            total[i + 1, j + 1] = costs[i, j] + min(total[i, j], min(total[i, j + 1], total[i + 1, j]) + 0.05)
+            in_step, out_of_step = total[i, j], min(total[i, j + 1], total[i + 1, j]) + 0.05
+            total[i + 1, j + 1] = costs[i, j] + min(in_step, out_of_step)
     matches, counts = np.zeros(size), np.zeros(size)
     i = j = size - 1
     while i >= 0 and j >= 0:

@@ -122,11 +122,10 @@ def score_program(program: Program, library: Library) -> float:
     controls, counts = program.controls, program.counts
     strokes = np.arange(len(counts))
     free = score_positions(controls[program.firsts, 0], library)[np.minimum(strokes, 2), strokes]
-    tied = (
-        np.log(library.relations[program.relations] / np.maximum(strokes, 1))
-        + _score_gaps((program.gaps**2).sum(axis=1), library)
-        + (program.relations == ALONG) * _score_sites(CURVE @ controls, counts, library)[program.parents]
-    )
+    attachment = np.log(library.relations[program.relations] / np.maximum(strokes, 1))
+    gap = _score_gaps((program.gaps**2).sum(axis=1), library)
+    sites = _score_sites(CURVE @ controls, counts, library)[program.parents]
+    tied = attachment + gap + np.where(program.relations == ALONG, sites, 0)
     placing = np.where(program.relations == INDEPENDENT, free, tied).sum()
     drawing = score_strokes(controls, counts, library, program.primitives)[0].sum()
     return float(score_counts(counts, library) + drawing + placing)

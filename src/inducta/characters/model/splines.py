@@ -125,7 +125,8 @@ def _fit_piece(
             y += weights[k, c] * controls[c, 1]
         dx, dy = points[k + 1, 0] - points[k - 1, 0], points[k + 1, 1] - points[k - 1, 1]
         # Running ahead of the path or behind it hardly changes the ink.
-        misfit += x * x + y * y - 0.8 * (x * dx + y * dy) ** 2 / (dx * dx + dy * dy + 1e-9)
+        lengthways = (x * dx + y * dy) ** 2 / (dx * dx + dy * dy + 1e-9)
+        misfit += x * x + y * y - 0.8 * lengthways
     return 0.5 * misfit * (last - first) / count
 
 

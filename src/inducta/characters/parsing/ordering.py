@@ -34,7 +34,9 @@ def _climb(own: np.ndarray, free: np.ndarray, tied: np.ndarray) -> tuple[np.ndar
     count = len(own) // 2
     order, trial, best = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count, np.int64)
     for i in range(count):
-        best[i] = 2 * i + (own[2 * i + 1] + free[0, 2 * i + 1] > own[2 * i] + free[0, 2 * i])
+        forwards, backwards = 2 * i, 2 * i + 1
+        reverse = own[backwards] + free[0, backwards] > own[forwards] + free[0, forwards]
+        best[i] = backwards if reverse else forwards
     choices = np.zeros(count)
     for i in range(1, count):
         choices[i] = np.log(i)

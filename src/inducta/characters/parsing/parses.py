@@ -94,7 +94,7 @@ class Parses:
         from inducta.report.figures import new_figure
 
         rows, columns = -(-len(self) // 5), min(len(self), 5)
-        figure, axes = new_figure(rows, columns, size=(1.9 * columns, 2.15 * rows), squeeze=False)
+        figure, axes = new_figure(rows, columns, size=(1.9 * columns, 2.3 * rows), squeeze=False)
         for panel in axes.flat[len(self) :]:
             panel.set_axis_off()
         for panel, each in zip(axes.flat, self, strict=False):

@@ -80,11 +80,14 @@ def _links(pixels: list[int], width: int) -> dict[int, list[int]]:
     """Each pixel's neighbours. A diagonal counts only where there is no way round its corner."""
     inked = set(pixels)
     corners = [(across, down) for across in (-1, 1) for down in (-width, width)]
-    return {
-        p: [p + step for step in (-1, 1, -width, width) if p + step in inked]
-        + [p + a + d for a, d in corners if p + a + d in inked and p + a not in inked and p + d not in inked]
-        for p in pixels
-    }
+    links = {}
+    for pixel in pixels:
+        links[pixel] = [pixel + step for step in (-1, 1, -width, width) if pixel + step in inked]
+        for across, down in corners:
+            diagonal = pixel + across + down
+            if diagonal in inked and pixel + across not in inked and pixel + down not in inked:
+                links[pixel].append(diagonal)
+    return links
 
 
 def _chains(links: dict[int, list[int]]) -> list[list[int]]:
