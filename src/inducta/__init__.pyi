@@ -14,6 +14,8 @@ from .learning.analysis import analyze as analyze
 from .learning.checking import check as check
 from .learning.environments import Environment as Environment
 from .learning.learner import Learner as Learner
+from .learning.learners.grammar import Move as Move
+from .learning.learners.grammar import grammar_bayes as grammar_bayes
 from .learning.rules import Rules as Rules
 from .learning.structures import Structure as Structure
 from .learning.task import Block as Block

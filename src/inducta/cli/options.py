@@ -36,7 +36,12 @@ OutcomeRange = Annotated[
     tuple[float, float] | None,
     Option(metavar="LOW HIGH", help="The lowest and highest outcome; by default, those in the data."),
 ]
-TaskName = Annotated[str | None, Option("--task", metavar="NAME|FILE.toml", help="The task.")]
+TaskName = Annotated[
+    str | None,
+    Option(
+        "--task", metavar="NAME|FILE.toml", help="The task, or a layout such as '1 2 / 3 4 -> q w / a s'."
+    ),
+]
 
 
 def pairs(option: str, given: Iterable[str] | None) -> list[tuple[str, str]]:

@@ -137,7 +137,7 @@ def _indices(
 def _stimuli(layout: Layout, tasks: Sequence[Task], of_person: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's stimulus, and each block's set size.
 
-    A task that names no mapping or feature need say nothing of particular stimuli. They are then numbered for
+    A task with no mapping, grid or feature need say nothing of particular stimuli. They are then numbered for
     each person, or for each block if they do not recur, so that people and blocks may have their own.
     """
     of_row, shown = of_person[layout.person], set(layout.stimuli)
@@ -147,7 +147,7 @@ def _stimuli(layout: Layout, tasks: Sequence[Task], of_person: np.ndarray) -> tu
                 task.recurring,
                 len(task.stimuli),
                 bool(task.mappings),
-                bool(task.mappings or task.levels_of(task.stimuli).size)
+                bool(task.mappings or task.grid or task.levels_of(task.stimuli).size)
                 or (task.recurring and not task.inferred and shown <= set(task.stimuli)),
             )
             for task in tasks

@@ -17,6 +17,7 @@ _MODULES = {
     "flat-bayes": "ideal",
     "hierarchical-bayes": "ideal",
     "forgetful-bayes": "forgetful",
+    "grammar-bayes": "grammar",
     "rlwm": "working_memory",
     "wm-habit": "working_memory",
     "dual-rate": "delta_rules",

@@ -17,8 +17,8 @@ MAX_ONE_TO_ONE = 20
 MAX_DIGITS = 280
 
 
-def belief_arrays(task: Task, parts: int) -> dict[str, np.ndarray]:
-    """The memory that `weigh` needs, with room for so many parts."""
+def evidence_arrays(task: Task) -> dict[str, np.ndarray]:
+    """The block's evidence, and the scratch space of `sum_over_mappings`."""
     stimuli, responses = len(task.stimuli), len(task.responses)
     if task.one_to_one and responses > MAX_ONE_TO_ONE:
         raise InputError(
@@ -31,33 +31,46 @@ def belief_arrays(task: Task, parts: int) -> dict[str, np.ndarray]:
         )
     if task.states:
         raise InputError("The Bayesian learners of mappings take trials of one stage.")
-    listed = task.as_array([name for structure in task.structures for name in structure.mappings])
-    first = np.zeros(len(listed), np.int64)
-    first[np.unique(listed, axis=0, return_index=True)[1]] = 1
-    sizes = np.array([len(structure.mappings) for structure in task.structures], np.int64)
     return {
         "likelihood": np.ones((stimuli, responses)),
-        "listed": listed,
-        "first": first,  # whether no earlier structure lists the same mapping
-        "listed_structure": np.repeat(np.arange(len(sizes)), sizes),
-        "listed_prior": np.zeros(len(listed)),
-        "listed_likelihood": np.zeros(len(listed)),
-        "parts": np.ones(1, np.int64),  # how many are in use
-        "part_matrix": np.ones((parts, stimuli, responses)),
-        "part_scale": np.zeros(parts),
-        "part_structure": np.full(parts, len(sizes)),
-        "part_overlap": np.tile(
-            first.astype(float), (parts, 1)
-        ),  # the part's weight on mappings it must not hold
-        "part_mass": np.zeros(parts),
-        "mass": np.zeros(len(sizes) + 1),  # for each structure
-        "product": np.zeros((stimuli, responses)),
         "row": np.zeros(responses),
         "spare": np.zeros(responses),
         "rows": np.zeros((stimuli, responses)),
         "free": np.zeros(responses + 1, np.int64),
         "sums": np.zeros(2**responses if task.one_to_one else 0),
     }
+
+
+def belief_arrays(task: Task, parts: int) -> dict[str, np.ndarray]:
+    """The memory that `weigh` needs, with room for so many parts."""
+    evidence, shape = evidence_arrays(task), (len(task.stimuli), len(task.responses))
+    listed = task.as_array([name for structure in task.structures for name in structure.mappings])
+    first = np.zeros(len(listed), np.int64)
+    first[np.unique(listed, axis=0, return_index=True)[1]] = 1
+    sizes = np.array([len(structure.mappings) for structure in task.structures], np.int64)
+    return evidence | {
+        "listed": listed,
+        "first": first,  # whether no earlier structure lists the same mapping
+        "listed_structure": np.repeat(np.arange(len(sizes)), sizes),
+        "listed_prior": np.zeros(len(listed)),
+        "listed_likelihood": np.zeros(len(listed)),
+        "parts": np.ones(1, np.int64),  # how many are in use
+        "part_matrix": np.ones((parts, *shape)),
+        "part_scale": np.zeros(parts),
+        "part_structure": np.full(parts, len(sizes)),
+        "part_overlap": np.tile(first.astype(float), (parts, 1)),  # its weight on mappings it must not hold
+        "part_mass": np.zeros(parts),
+        "mass": np.zeros(len(sizes) + 1),  # for each structure
+        "product": np.zeros(shape),
+    }
+
+
+def sum_over_mappings(m: Any, matrix: np.ndarray, one_to_one: bool, stimulus: int) -> None:
+    """Set `m.row[r]` to the summed weight, under `matrix`, of the mappings that take `stimulus` to r."""
+    if one_to_one:
+        one_to_one_sums(matrix, stimulus, m.row, m.rows, m.free, m.sums)
+    else:
+        independent_sums(matrix, stimulus, m.row)
 
 
 def weigh(m: Any, one_to_one: bool, stimulus: int, out: np.ndarray) -> Any:
@@ -86,10 +99,7 @@ def weigh(m: Any, one_to_one: bool, stimulus: int, out: np.ndarray) -> Any:
                     matrix[other, response] = (
                         m.likelihood[other, response] * m.part_matrix[part, other, response]
                     )
-        if one_to_one:
-            one_to_one_sums(matrix, stimulus, m.row, m.rows, m.free, m.sums)
-        else:
-            independent_sums(matrix, stimulus, m.row)
+        sum_over_mappings(m, matrix, one_to_one, stimulus)
         for index in range(len(m.listed)):
             m.row[m.listed[index, stimulus]] -= m.part_overlap[part, index] * m.listed_likelihood[index]
         mass = 0.0

@@ -32,9 +32,10 @@ from inducta.learning.task import Task
 _LOWEST_LOG_LIKELIHOOD = -600.0
 
 
-def _arrays(task: Task, blocks: int) -> dict[str, np.ndarray]:
+def memory_arrays(task: Task) -> dict[str, np.ndarray]:
+    """F, H, and the presses that have just failed."""
     shape = len(task.stimuli), len(task.responses)
-    return hierarchy_arrays(task) | {
+    return {
         "fading": np.zeros(shape),
         "lasting": np.zeros(shape),
         "avoided": np.ones(shape[1]),
@@ -42,11 +43,15 @@ def _arrays(task: Task, blocks: int) -> dict[str, np.ndarray]:
     }
 
 
+def _arrays(task: Task, blocks: int) -> dict[str, np.ndarray]:
+    return hierarchy_arrays(task) | memory_arrays(task)
+
+
 def _nats(strength: Any) -> Any:
     return 5 * strength / (1.0001 - strength)
 
 
-def _refresh(m: Any, block: Any) -> None:
+def refresh(m: Any, block: Any) -> None:
     """Turn the log-evidence into the likelihood, with 1 as each row's largest entry."""
     floor = _LOWEST_LOG_LIKELIHOOD / (block.stimuli if block.one_to_one else 1)
     for stimulus in range(block.stimuli):
@@ -58,28 +63,29 @@ def _refresh(m: Any, block: Any) -> None:
             m.likelihood[stimulus, response] = math.exp(max(m.row[response] - top, floor))
 
 
-def start(m: Any, p: Any, block: Any) -> None:
-    next_block(m, block, p.stay)
-    kept = p.carry * (not block.fresh)
+def carry_over(m: Any, p: Any, block: Any) -> None:
+    """Let F and H keep their share at a new block."""
+    kept = 0.0 if block.fresh else p.carry
     for stimulus in range(block.stimuli):
         for response in range(block.responses):
             m.fading[stimulus, response] *= kept
             m.lasting[stimulus, response] *= kept
     m.failed[0] = -1
-    _refresh(m, block)
 
 
-def choose(m: Any, p: Any, block: Any, stimulus: int, weights: np.ndarray) -> None:
-    share = (1 - p.lapse) / weigh(m, block.one_to_one, stimulus, weights)
-    for response in range(block.responses):
-        weights[response] = share * weights[response] + p.lapse * (1 / block.responses)
+def lapse_and_avoid(m: Any, p: Any, stimulus: int, weights: np.ndarray, total: Any) -> None:
+    """Turn the posterior's `weights`, which sum to `total`, into those of the choice."""
+    share = (1 - p.lapse) / total
+    for response in range(len(weights)):
+        weights[response] = share * weights[response] + p.lapse * (1 / len(weights))
         if stimulus == m.failed[0]:
             weights[response] *= m.avoided[response]
 
 
-def update(
+def remember(
     m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float, incidental: bool
 ) -> None:
+    """Fade F, and add one outcome to F and H. An `incidental` one, of a forgone option, takes no time."""
     if not incidental:
         for row in range(block.stimuli):
             for column in range(block.responses):
@@ -96,7 +102,24 @@ def update(
         m.lasting[stimulus, response] += outcome * p.habit
     if outcome < 1:
         m.fading[stimulus, response] -= (1 - outcome) * _nats(p.loss)
-    _refresh(m, block)
+
+
+def start(m: Any, p: Any, block: Any) -> None:
+    next_block(m, block, p.stay)
+    carry_over(m, p, block)
+    refresh(m, block)
+
+
+def choose(m: Any, p: Any, block: Any, stimulus: int, weights: np.ndarray) -> None:
+    total = weigh(m, block.one_to_one, stimulus, weights)
+    lapse_and_avoid(m, p, stimulus, weights, total)
+
+
+def update(
+    m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: float, incidental: bool
+) -> None:
+    remember(m, p, block, stimulus, response, outcome, incidental)
+    refresh(m, block)
 
 
 FORGETFUL_BAYES = Learner(
