@@ -47,28 +47,36 @@ class Enumeration:
                 after[grown] = after.get(grown, 0) + weight * self.chances(known)[family]
         return {known: weight / sum(after.values()) for known, weight in after.items()}
 
+    def prior(self, repertoires):
+        of_family = sum(weight * self.chances(known) for known, weight in repertoires.items())
+        weights = np.full(self.count, (1 - self.trust) / self.count)
+        np.add.at(weights, self.places, of_family[self.grammar["family"]])
+        return weights
+
     def participant(self, rng):
         """Trials to criterion in each of the six blocks."""
         repertoires, lengths = self.learn({0: 1.0}, np.arange(9)), []
         for block in self.task.groups["1"]:
             truth = self.task.mappings.get(block.mapping) or rng.permutation(9)
-            prior = sum(weight * self.chances(known) for known, weight in repertoires.items())
-            weights = np.full(self.count, (1 - self.trust) / self.count)
-            np.add.at(weights, self.places, prior[self.grammar["family"]])
-            alive, streak, trials = self.columns, set(), 0
-            while len(streak) < 9:
-                stimulus = rng.integers(9)
-                chances = np.bincount(alive[stimulus], weights, 9).cumsum()
-                response = chances.searchsorted(rng.random() * chances[-1], "right")
-                correct = response == truth[stimulus]
-                keep = (alive[stimulus] == response) == correct
-                if not keep.all():
-                    kept = np.flatnonzero(keep)
-                    alive, weights = alive.take(kept, 1), weights.take(kept)
-                streak, trials = streak | {stimulus} if correct else set(), trials + 1
+            lengths.append(trials_to_criterion(self.columns, self.prior(repertoires), truth, rng))
             repertoires = self.learn(repertoires, truth)
-            lengths.append(trials)
         return lengths
+
+
+def trials_to_criterion(alive, weights, truth, rng):
+    """One block of an ideal observer. `alive` is [stimulus, mapping], and loses those that are ruled out."""
+    streak, trials = set(), 0
+    while len(streak) < 9:
+        stimulus = rng.integers(9)
+        chances = np.bincount(alive[stimulus], weights, 9).cumsum()
+        response = chances.searchsorted(rng.random() * chances[-1], "right")
+        correct = response == truth[stimulus]
+        keep = (alive[stimulus] == response) == correct
+        if not keep.all():
+            kept = np.flatnonzero(keep)
+            alive, weights = alive.take(kept, 1), weights.take(kept)
+        streak, trials = streak | {stimulus} if correct else set(), trials + 1
+    return trials
 
 
 def cpu_seconds(work, repeats=3):
@@ -140,14 +148,14 @@ def right_at_first_sight(trials):
 def du():
     """The learner's form was chosen on every third person, so the others are what count."""
     if not (path := inducta.datasets.find("criterion_blocks.csv")):
-        return print("Du's data were not found.")
+        print("Du's data were not found.")
+        return
     trials = inducta.read_trials(path, task=DU_LAYOUT).query("block == 1")
     everyone = sorted(trials["participant"].unique())
     trials = trials[~trials["participant"].isin(everyone[::3])]
     scores = {}
-    print(
-        f"Du's block 1, {len(everyone) - len(everyone[::3])} people: {right_at_first_sight(trials):.0%} at first sight"
-    )
+    print(f"Du's block 1, {trials['participant'].nunique()} people")
+    print(f"people: {right_at_first_sight(trials):.0%} at first sight")
     for name in ("forgetful-bayes", "grammar-bayes"):
         start = time.process_time()
         fit = inducta.fit(name, trials, jobs=1)

@@ -8,12 +8,22 @@ from inducta.studies.braun2010_claims import model_claims
 
 def test_the_replication_meets_the_reference_medians():
     report = Report("", sections=braun2010.sections(runs=400, seed=0, jobs=1))
-    table, claims = report.tables["facilitation"], report.tables["braun2010-claims"]
+    table = report.tables["facilitation"]
     assert table["median_trials"].tolist() == pytest.approx(table["reference_median"].tolist(), rel=0.08)
     assert set(table.query("condition == 'random'")["ratio"]) == {1}
-    assert claims["verdict"].tolist()[:4] == ["borne out"] * 4
+    for name in ("braun2010-claims", "braun2010-grammar-claims"):
+        assert set(report.tables[name]["verdict"]) == {"yes"}
+    assert report.tables["braun2010-people-claims"]["threshold"].str.contains(r"\d").all()
+
+    families = report.tables["braun2010-families"].set_index(["family", "model"])["ratio"]
+    assert (
+        families["quarter turns", "grammar-bayes"]
+        < 0.8
+        < 0.9
+        < families["quarter turns", "hierarchical-bayes"]
+    )
     assert report.tables["braun2010-simulated-blocks"]["participant"].nunique() == 20
-    assert all(section.title.startswith("Simulated") for section in report.sections[4:])
+    assert all(section.title.startswith("Simulated") for section in report.sections[5:])
     forgetting = report.tables["braun2010-forgetting"]
     assert forgetting["repeated_errors"].iloc[0] == 0 < forgetting["repeated_errors"].iloc[-1]
 
@@ -21,7 +31,7 @@ def test_the_replication_meets_the_reference_medians():
 def test_verdicts_follow_the_run():
     def verdicts(runs):
         same = dict.fromkeys(braun2010.CONDITIONS, np.full(runs, 50))
-        return [claim.verdict for claim in model_claims(dict.fromkeys(braun2010.REFERENCE, same), seed=0)]
+        return [claim.holds for claim in model_claims({"network": same, "flat-bayes": same}, seed=0)]
 
-    assert verdicts(100) == ["borne out", "borne out", "not borne out", "not borne out"]
-    assert verdicts(2) == ["undecided"] * 4
+    assert verdicts(100) == [True, True, False, True]
+    assert verdicts(2) == [None] * 4

@@ -6,6 +6,7 @@ PLoS ONE 5(1): e8973. The participants' data are not public, so everything here 
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +18,9 @@ from inducta.learning.learners import get_learner
 from inducta.learning.simulation import simulate
 from inducta.learning.task import Block, braun2010
 from inducta.report import COLOURS, Report, Section, new_figure
-from inducta.studies.braun2010_claims import BORNE_OUT, LEAST_SAVING, behaviour_claims, model_claims
+from inducta.studies.braun2010_claims import FASTER, behaviour_claims, model_claims
+from inducta.studies.braun2010_grammar import grammar_section
+from inducta.studies.claims import add_claims
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,16 +35,20 @@ CONDITIONS = {
     "first": ("identity", "right-shift"),
     "second": ("right-shift", "left-shift"),
 }
-#: Median trials in those conditions, from a separate implementation: 600 runs by enumeration of all 9!
-#: mappings for the Bayesian models, and 150 runs for the others. The paper prints no values.
-REFERENCE = {
-    "network": (512, 518, 513),
-    "q-learning": (606, 592, 598),
-    "flat-bayes": (60, 39, 39),
-    IDEAL: (60, 39, 24),
-}
+MODELS = ("network", "q-learning", "flat-bayes", IDEAL, "grammar-bayes")
+#: Median trials in those conditions, which benchmarks/braun2010_reference.py works out in plain NumPy, by
+#: enumerating all 9! mappings. The paper prints no values.
+_REFERENCE = Path(__file__).with_name("braun2010_reference.csv")
 _FORGETTING_RUNS = 100
 _DECAY_STEPS = (0, 0.25, 0.5, 1, 1.5, 2)  # Multiples of the forgetful learner's default.
+_TERMS = {
+    "mapping": "an assignment of one button to each square",
+    "identity": "the mapping in which each square goes with the button in its own place",
+    "facilitation": "learning one mapping in fewer trials than another",
+    "criterion": "the end of a block, once every square has been answered rightly with no error in between",
+    "repeated errors": "wrong presses that had already been tried for that square, and had failed",
+    "forgotten responses": "wrong presses for a square that had already been answered rightly",
+}
 
 
 def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
@@ -49,17 +56,16 @@ def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
     seeds = iter(np.random.SeedSequence(seed).generate_state(64).tolist())
     lengths = {
         model: {name: trials_to_learn(model, name, runs, next(seeds), jobs) for name in CONDITIONS}
-        for model in REFERENCE
+        for model in MODELS
     }
     ideal = block_table(simulate(IDEAL, PARTICIPANTS, seed=next(seeds), jobs=jobs))
     analysis = analyze(simulate(FORGETFUL, PARTICIPANTS, seed=next(seeds), jobs=jobs), seed=seed, jobs=jobs)
     forgetting = _forgetting_table(min(runs, _FORGETTING_RUNS), next(seeds), jobs)
-    claims = pd.DataFrame([*model_claims(lengths, next(seeds)), *behaviour_claims(ideal, analysis)])
-
     return [
-        _summary(claims),
-        _four_models(lengths, runs),
-        _claims(claims),
+        _summary(),
+        _models(lengths, runs, next(seeds)),
+        grammar_section(runs, next(seeds), jobs),
+        _people(ideal, analysis, next(seeds)),
         _forgetting(forgetting),
         *_simulated(analysis),
     ]
@@ -75,35 +81,33 @@ def trials_to_learn(model: str, condition: str, runs: int, seed: int, jobs: int 
     return trials["participant"].value_counts(sort=False).to_numpy()
 
 
-def _summary(claims: pd.DataFrame) -> Section:
-    section = Section("Braun et al. (2010): structure learning")
+def _summary() -> Section:
+    section = Section("The experiment")
+    for term, meaning in _TERMS.items():
+        section.define(term, meaning)
     section.text(
         "People learned which of nine buttons goes with each of nine squares, from right-or-wrong feedback, "
-        "for six mappings in turn. Shifts and mirrors were learned faster than a random mapping, and a "
-        "second shift or mirror faster than the first. Of four models, only a hierarchical Bayesian one, "
-        "which learns what kind of mapping to expect, showed both effects."
+        "for six mappings in turn: the identity, two shifts, two mirrors and a random one. A shift or a "
+        "mirror was learned faster than the random mapping, and a second shift or mirror faster than the "
+        "first. Of four models, only a hierarchical Bayesian one, which learns what kind of mapping to "
+        "expect, showed both kinds of facilitation."
     )
-    models = claims["tested_on"].isin(list(REFERENCE))
-    held = claims["verdict"] == BORNE_OUT
-    section.text(
-        f"This run bears out {held[models].sum()} of the paper's {models.sum()} claims about the models. Its "
-        f"findings about people were tested on simulated participants, and {held[~models].sum()} of those "
-        f"{(~models).sum()} tests agree. The people's data are not public, so such a test says whether a "
-        "model behaves as they did, and is no new evidence about people."
+    section.caution(
+        "The data of Braun's participants are not public, so the findings about people are tested on "
+        "simulated learners. That shows whether a model behaves as people did, and nothing about people."
     )
     return section
 
 
-def _claims(claims: pd.DataFrame) -> Section:
-    section = Section("The paper's claims")
+def _people(ideal: pd.DataFrame, forgetful: Analysis, seed: int) -> Section:
+    section = Section("The paper's findings about people")
     section.text(
-        "A model is said to show an effect if the 95% bootstrap interval of the ratio of its medians lies "
-        f"below {1 - LEAST_SAVING:g}, and to lack it if the interval lies above. The findings about people "
-        f"are tested at the paper's levels of p, on {PARTICIPANTS} participants simulated by {IDEAL} (ideal) "
-        f"and {PARTICIPANTS} by {FORGETFUL} (forgetful). With so few, a weak effect comes and goes with the "
-        "seed."
+        f"These are tested on {PARTICIPANTS} ideal learners ({IDEAL}) and {PARTICIPANTS} forgetful ones "
+        f"({FORGETFUL}), as many as the paper had people. Only the forgetful make repeated errors, or have "
+        "forgotten responses. Each claim is held to the level of p that the paper reports for it, which is "
+        "why the thresholds differ. With so few learners, a weak effect comes and goes with the seed."
     )
-    section.table("braun2010-claims", claims, "Each claim, judged from this run.")
+    add_claims(section, "braun2010-people", behaviour_claims(ideal, forgetful, seed))
     return section
 
 
@@ -121,7 +125,8 @@ def _simulated(analysis: Analysis) -> list[Section]:
     return found
 
 
-def _four_models(lengths: dict[str, dict[str, np.ndarray]], runs: int) -> Section:
+def _models(lengths: dict[str, dict[str, np.ndarray]], runs: int, seed: int) -> Section:
+    reference = pd.read_csv(_REFERENCE, index_col=["model", "condition"])
     table = pd.DataFrame(
         {
             "model": model,
@@ -130,31 +135,40 @@ def _four_models(lengths: dict[str, dict[str, np.ndarray]], runs: int) -> Sectio
             "ratio": np.median(values) / np.median(own["random"]),
             "lower_quartile": np.quantile(values, 0.25),
             "upper_quartile": np.quantile(values, 0.75),
-            "reference_median": reference,
+            "reference_median": reference["median_trials"][model, condition],
         }
         for model, own in lengths.items()
-        for (condition, values), reference in zip(own.items(), REFERENCE[model], strict=True)
+        for condition, values in own.items()
     )
     gap = (table["median_trials"] / table["reference_median"] - 1).abs().max()
-    section = Section("The four models")
+    ideal = {condition: np.median(values) for condition, values in lengths[IDEAL].items()}
+
+    section = Section("The models")
     section.text(
-        f"Each model learned three mappings, in {runs:,} runs each: a random one after the identity, a first "
-        "shift after the identity, and a second shift after the first."
+        f"The paper's four models and grammar-bayes each learned three mappings, in {runs:,} runs: a random "
+        "one after the identity, a first shift after the identity, and a second shift after the first. One "
+        f"mapping counts as learned faster than another if it takes less than {FASTER:.0%} of the trials."
+    )
+    section.finding(
+        f"Braun's hierarchical model takes a median of {ideal['random']:g} trials to learn a random mapping, "
+        f"{ideal['first']:g} for a first shift and {ideal['second']:g} for a second."
     )
     caption = (
         "Trials relative to the random mapping (Fig. 4B): medians, quartiles, and reference medians (◇)."
     )
     section.figure("braun2010-facilitation", _plot_models(table), caption)
     caption = (
-        "Trials to criterion. The paper prints no values; the reference medians come from a separate "
-        f"implementation (150 to 600 runs), and this run's differ from them by at most {gap:.1%}."
+        "Trials to criterion. The paper prints no values. The reference medians come from "
+        f"{reference['runs'].min()} runs of a separate implementation, which enumerates every mapping, and "
+        f"this run's differ from them by at most {gap:.1%}."
     )
     section.table("facilitation", table, caption)
+    add_claims(section, "braun2010", model_claims(lengths, seed))
     return section
 
 
 def _plot_models(table: pd.DataFrame) -> Figure:
-    figure, panels = new_figure(1, len(REFERENCE), (9.5, 3.2), sharey=True)
+    figure, panels = new_figure(1, len(MODELS), (9.5, 3.2), sharey=True)
     for axes, (model, own) in zip(panels, table.groupby("model", sort=False), strict=True):
         low, high = (
             own[name] / own["median_trials"].iloc[0] for name in ("lower_quartile", "upper_quartile")

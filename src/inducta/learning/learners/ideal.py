@@ -50,7 +50,7 @@ def choose(m: Any, p: Any, block: Any, stimulus: int, weights: np.ndarray) -> No
         total = weigh(m, block.one_to_one, stimulus, weights)
     else:
         for response in range(block.responses):
-            weights[response] = response == m.solved[stimulus]
+            weights[response] = 1.0 if response == m.solved[stimulus] else 0.0
     if p.lapse > 0:
         for response in range(block.responses):
             weights[response] = (1 - p.lapse) * weights[response] + p.lapse * total / block.responses
@@ -62,7 +62,8 @@ def update(m: Any, p: Any, block: Any, stimulus: int, response: int, outcome: fl
     elif m.solved[stimulus] < 0:
         m.solved[stimulus] = response
         for other in range(block.responses):
-            m.likelihood[stimulus, other] *= other == response
+            if other != response:
+                m.likelihood[stimulus, other] = 0.0
 
 
 def _start_hierarchical(m: Any, p: Any, block: Any) -> None:
@@ -76,49 +77,70 @@ def _flat_arrays(task: Task, blocks: int) -> dict[str, np.ndarray]:
     return arrays | _solved(task) | {"unlisted": np.array([float(task.unlisted)])}
 
 
+def _keep_part(m: Any, source: int, target: int, factor: float) -> None:
+    """Write a part, with the block's evidence folded into it and its scale multiplied, to another place."""
+    m.part_scale[target] = m.part_scale[source] * factor
+    for index in range(len(m.listed)):
+        m.part_overlap[target, index] = m.part_overlap[source, index] * m.listed_likelihood[index]
+    for stimulus in range(m.likelihood.shape[0]):
+        for response in range(m.likelihood.shape[1]):
+            allowed = m.part_matrix[source, stimulus, response] * m.likelihood[stimulus, response]
+            m.part_matrix[target, stimulus, response] = allowed
+
+
 def _keep_parts(m: Any, factor: float) -> None:
-    """Fold the evidence into each part that is still possible, and scale it; part 0 becomes a copy."""
-    kept = 1
-    for part in range(1, m.parts[0] + 1):
-        source = part % m.parts[0]
+    """Keep the parts that are still possible. Part 0 must stay all ones, so its copy goes after the rest."""
+    parts, kept = m.parts[0], 1
+    for place in range(1, parts + 1):
+        source = place if place < parts else 0
         if m.part_mass[source] > 0:
-            m.part_scale[kept] = m.part_scale[source] * factor
-            for index in range(len(m.listed)):
-                m.part_overlap[kept, index] = m.part_overlap[source, index] * m.listed_likelihood[index]
-            for stimulus in range(m.likelihood.shape[0]):
-                for response in range(m.likelihood.shape[1]):
-                    allowed = m.part_matrix[source, stimulus, response] * m.likelihood[stimulus, response]
-                    m.part_matrix[kept, stimulus, response] = allowed
+            _keep_part(m, source, kept, factor)
             kept += 1
     m.parts[0] = kept
 
 
-def _start_flat(m: Any, p: Any, block: Any) -> None:
-    """The mapping stays, or gives way to the others in proportion to their weights."""
-    other = 1 / m.unlisted[0] if m.unlisted[0] else 0.0
-    named = max(p.named, FAVOURED * other) if p.named == PAPER_NAMED else p.named  # See `Task.odds_of`.
+def _flat_weights(m: Any, p: Any) -> tuple[float, float, float]:
+    """The weights of one listed mapping, of one unlisted mapping, and of all mappings together."""
+    unlisted = 1 / m.unlisted[0] if m.unlisted[0] else 0.0
+    listed = p.named
+    if listed == PAPER_NAMED:  # It is raised in a small task, as in `Task.odds_of`.
+        listed = max(listed, FAVOURED * unlisted)
     whole = 1.0 if m.unlisted[0] else 0.0
-    for first in m.first:
-        whole += named * first
+    for is_first in m.first:
+        whole += listed * is_first
+    return listed, unlisted, whole
+
+
+def _move_flat(m: Any, p: Any, block: Any) -> None:
+    """One step of the chain: the mapping stays, or gives way to the others in proportion to their weights."""
+    listed, unlisted, whole = _flat_weights(m, p)
+    total = weigh_structures(m, block)
+
+    # The chance of moving from a mapping of each kind to another, for each unit of that other's weight.
+    from_unlisted = (1 - p.stay) / (whole - unlisted)
+    from_listed = (1 - p.stay) / max(whole - listed, TINY)
+    from_any = from_unlisted * m.mass[-1] / total
+    for structure in range(len(m.mass) - 1):
+        from_any += from_listed * m.mass[structure] / total
+
+    for index in range(len(m.listed)):
+        posterior = m.listed_prior[index] * m.listed_likelihood[index] / total
+        from_others = from_any - from_listed * posterior
+        m.listed_prior[index] = p.stay * posterior + m.first[index] * listed * from_others
+    _keep_parts(m, (p.stay - from_unlisted * unlisted) / total)
+    m.part_scale[0] = unlisted * from_any
+
+
+def _start_flat(m: Any, p: Any, block: Any) -> None:
     primed = block.number == 0 and block.initial[0] >= 0
     if block.fresh:
-        m.parts[0], m.part_scale[0] = 1, other / whole
+        listed, unlisted, whole = _flat_weights(m, p)
+        m.parts[0], m.part_scale[0] = 1, unlisted / whole
         for index in range(len(m.listed)):
-            m.listed_prior[index] = m.first[index] * named / whole
+            m.listed_prior[index] = m.first[index] * listed / whole
         set_evidence(m, block.initial, primed)
     if primed or not block.fresh:
-        total = weigh_structures(m, block)
-        from_other, from_listed = (1 - p.stay) / (whole - other), (1 - p.stay) / max(whole - named, TINY)
-        leaving = from_other * m.mass[-1] / total
-        for structure in range(len(m.mass) - 1):
-            leaving += from_listed * m.mass[structure] / total
-        for index in range(len(m.listed)):
-            posterior = m.listed_prior[index] * m.listed_likelihood[index] / total
-            m.listed_prior[index] = p.stay * posterior + m.first[index] * named * (
-                leaving - from_listed * posterior
-            )
-        _keep_parts(m, (p.stay - from_other * other) / total)
-        m.part_scale[0] = other * leaving
+        _move_flat(m, p, block)
         set_evidence(m, block.initial, False)
     _forget_solved(m)
 
