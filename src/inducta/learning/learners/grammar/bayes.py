@@ -11,7 +11,7 @@ from inducta.fitting.description import Description
 from inducta.fitting.parameters import Parameter
 from inducta.learning.engine.lanes import known_to_equal
 from inducta.learning.learner import Learner
-from inducta.learning.learners import forgetful
+from inducta.learning.learners import descriptions, forgetful
 from inducta.learning.learners.belief import evidence_arrays
 from inducta.learning.learners.grammar import discoveries
 from inducta.learning.learners.grammar.moves import BUILT_IN, Move, column_for
@@ -134,27 +134,19 @@ def _check(own: tuple[Move, ...]) -> None:
 
 def _description(moves: tuple[Move, ...]) -> Description:
     return Description(
-        "The learner extended the hierarchical model of Braun et al. (2010). Its prior over mappings h came "
-        f"from programs of up to two moves on the board ({', '.join(move.name for move in moves)}), and from "
-        "all N mappings. A program was drawn either from the repertoire R of moves that earlier blocks had "
-        "used, or from the whole grammar, and the learner summed exactly over programs, mappings and "
-        "repertoires. Evidence for each pair of stimulus s and response a had a fading part F and a lasting "
-        "part H, of which a new block kept the share carry. While a stimulus came again at once, a press "
-        "that had failed k trials before was avoided.",
+        "This extended the hierarchical observer of Braun et al. (2010). Its prior over the N mappings "
+        f"h came from programs of up to two moves on the board ({', '.join(move.name for move in moves)}). A "
+        "program was drawn from the repertoire R of moves that earlier blocks had used or, with probability "
+        "ν, from the whole grammar; the learner summed exactly over programs, mappings and repertoires. Each "
+        "pair of stimulus s and response a had strong, fading evidence F and a lasting trace H. While a "
+        "stimulus came again at once, a response that had failed k trials ago had its probability multiplied "
+        "by (1 − avoid)^(2^(1 − k)).",
         [
-            "P(h | R) = (1 − trust) / N + trust · ((1 − ν) · P_familiar(h | R) + ν · P_whole(h))",
-            "ν = N^(−caution)",
-            "P(h | feedback) ∝ Σ_R P(R) · P(h | R) · exp(Σ_s F(s, h(s)) + H(s, h(s)))",
-            "each trial: F ← (1 − decay) · F",
-            "if right: F(s, ·) ← accumulate · F(s, ·); F(s, a) += 5 · gain / (1.0001 − gain)",
-            "if right: H(s, a) += habit",
-            "if wrong: F(s, a) −= 5 · loss / (1.0001 − loss)",
-            "P(a) ∝ ((1 − lapse) · P(h(s) = a | feedback) + lapse / n) · (1 − avoid)^(2^(1 − k))",
+            "P(h | R) = (1 − trust) / N + trust · ((1 − ν) · P(h | moves in R) + ν · P(h | all moves))",
+            "P(h) = Σ P(R | earlier blocks) · P(h | R), summed over the repertoires; ν = N^(−caution)",
+            *descriptions.FORGETFUL_BAYES.equations,
         ],
-        [
-            "Braun, D. A., Waldert, S., Aertsen, A., Wolpert, D. M., & Mehring, C. (2010). Structure "
-            "learning in a sensorimotor association task. PLoS ONE, 5(1), e8973."
-        ],
+        descriptions.FORGETFUL_BAYES.references,
     )
 
 
