@@ -159,6 +159,8 @@ def test_the_rule_that_takes_hold_is_the_one_that_made_the_block(trials):
     for name in ("rule", "p_rule", "rule_held", "rule_onset"):
         assert trace[name].tolist() == found.trials[name].tolist()
     assert found.held.took_hold.tolist() == trace.trial[trace.rule_onset == 1].tolist()
+    cue_held = trace[(trace.rule_held == 1) & (trace.rule == WORDS["cue"])]
+    assert found.summary.set_index("rule").correct[WORDS["cue"]] == pytest.approx(cue_held.correct.mean())
     assert found.summary.trials.sum() == trace.rule_held.sum()
 
     own = trace[trace.participant == "2"]

@@ -67,6 +67,6 @@ def held_rules(trials: pd.DataFrame) -> pd.DataFrame:
         rule=("rule", "first"),
         took_hold=("trial", "first"),
         trials=("trial", "size"),
-        p_rule=("p_rule", "mean"),
+        **{name: (name, "mean") for name in ("p_rule", "correct") if name in held},
     )
     return runs.astype({"participant": STRING, "rule": STRING}).reset_index(drop=True)

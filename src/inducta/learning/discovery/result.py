@@ -14,9 +14,10 @@ from inducta.files import PathLike
 from inducta.learning.discovery import LASTING, LEVEL, plots
 from inducta.learning.discovery.courses import courses, rules_of
 from inducta.learning.discovery.holding import held_rules, rule_columns
+from inducta.options import option
 from inducta.repeat import Command
 from inducta.report import Report, Section
-from inducta.report.record import record_section
+from inducta.report.record import describe_data, record_section
 from inducta.strings import STRING
 
 if TYPE_CHECKING:
@@ -33,9 +34,10 @@ class Discovery:
     trials : pandas.DataFrame
         For each `participant`, `block` and `trial`: the likeliest `rule` before the feedback, its probability
         `p_rule`, and 1 or 0 for whether it holds (`rule_held`) and has just taken hold (`rule_onset`).
+        Where trials are scored, it has the person's `correct` too.
     held : pandas.DataFrame
         A row for each run in which a `rule` held: the trial on which it `took_hold`, for how many
-        `trials` it held, and its mean probability `p_rule`.
+        `trials` it held, its mean probability `p_rule`, and the share of those trials that were `correct`.
     """
 
     def __init__(
@@ -54,20 +56,25 @@ class Discovery:
         self.model, self._vague = scorer.learner.name, rules_of(scorer).vague
         self.notes, self.command = scorer.notes, command
         found = rule_columns(courses(scorer, values), scorer.data.block, self._vague, level, lasting)
-        self.trials = pd.concat([_places(scorer.table), found], axis=1)
+        score = scorer.table.filter(["correct"]).astype(float).reset_index(drop=True)
+        self.trials = pd.concat([_places(scorer.table), found, score], axis=1)
         self.held = held_rules(self.trials)
 
     @property
     def summary(self) -> pd.DataFrame:
         """For each rule: for how many `people`, `blocks` and `trials` it held, and when it `took_hold`.
 
-        The last is the median, over those blocks, of the first trial on which it held.
+        That is the median, over those blocks, of the first trial on which it held. `correct` is the share of
+        people's answers that were right while it held.
         """
         first_in_block = self.held.drop_duplicates(["participant", "block", "rule"])
         rules = first_in_block.groupby("rule").agg(
             people=("participant", "nunique"), blocks=("block", "size"), took_hold=("took_hold", "median")
         )
         rules["trials"] = self.held.groupby("rule")["trials"].sum()
+        if "correct" in self.trials:
+            holding = self.trials[self.trials["rule_held"] == 1]
+            rules["correct"] = holding["correct"].groupby(holding["rule"].astype(STRING)).mean()
         return rules.sort_values("trials", ascending=False, kind="stable").reset_index()
 
     def probabilities(self, participant: object) -> pd.DataFrame:
@@ -138,7 +145,10 @@ class Discovery:
             "and they describe a person only as far as the learner fits that person's choices."
         )
         if len(self.held):
-            caption = "For how many people, blocks and trials each rule held, and its median trial of onset."
+            caption = (
+                "For how many people, blocks and trials each rule held; the median trial on which it took "
+                "hold; and, where trials are scored, the share of right answers while it held."
+            )
             section.table("rules", self.summary, caption)
             section.figure("rules", self.plot(), "The rule that held, for each person and trial.")
         caption = "The rules' probabilities, stacked. A triangle marks a trial on which one took hold."
@@ -152,12 +162,17 @@ class Discovery:
         """The `section` as a report of its own, with each trial's likeliest rule."""
         section = self.section(participants)
         section.table("rules-by-trial", self.trials, "The likeliest rule on each trial.", show=False)
-        everyone = counted(len(self._scorer.participants), "participant")
+        if len(self._values) > 1 and (self._values == self._values[0]).all():
+            section.caution(
+                "Everyone was followed at the same values, so these are the rules that such a learner would "
+                f"have found. To describe each person, give a fit with {option('like')}."
+            )
+        record = self._scorer.record
         return Report(
             "Discovered rules",
             {"model": self.model, "level": self.level, "lasting": self.lasting},
-            [section, record_section(self._scorer.record)],
-            about=f"{counted(len(self.trials), 'trial')} of {everyone}.",
+            [section, record_section(record, len(self.trials))],
+            about=describe_data(record, len(self._scorer.participants), len(self.trials)),
             command=self.command,
         )
 
