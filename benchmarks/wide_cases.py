@@ -34,6 +34,12 @@ CASES = {
         "simulate hierarchical-bayes --participants {n} --out out.csv",
         "simulate('hierarchical-bayes', {n})",
     ),
+    "simulate-grammar": Case(
+        "people",
+        (5, 1000, 10_000),
+        "simulate grammar-bayes --participants {n} --out out.csv",
+        "simulate('grammar-bayes', {n})",
+    ),
     "predict": Case(
         "people",
         (3, 100, 1000),
