@@ -14,6 +14,7 @@ from scipy.special import softmax
 
 import inducta
 from inducta.learning.learners import get_learner
+from inducta.learning.learners.cells import features_of
 from inducta.learning.learners.tree_words import weigh_rules
 
 KEYS = ["j", "k", "l"]
@@ -179,7 +180,9 @@ def test_a_rule_has_the_probability_of_all_trees_that_begin_so():
         first = tree[frozenset()]
         ways = [tree[frozenset({(first, level)})] for level in (0, 1)]
         if ways == ["stop", "stop"]:
-            words = f"go by f{first}"
+            values = [[oracle.values[frozenset({(first, level)}), key] for key in KEYS] for level in (0, 1)]
+            differ = np.cov(values)[0, 1] < -1e-12  # With two levels, that is the same as the stated rule.
+            words = f"go by f{first}" if differ else "no feature matters"
         elif ways[0] == ways[1]:
             words = "go by f{} and f{} together".format(*sorted((first, ways[0])))
         else:
@@ -200,8 +203,15 @@ def test_a_rule_about_options_names_the_best_level():
     snapshots = np.zeros((2, 10, 5))  # [trial, the root and nine levels, four ways and a value]
     snapshots[:, 0, 1:4], snapshots[:, 1:, 0] = (0.7, 0.2, 0.1), 1
     snapshots[1, 2, -1] = 0.5  # red is the second of the sorted colours
+    snapshots[1, 1, :2] = 0.5  # That blue may be split further does not matter.
     rules = weigh_rules(inducta.load_task("shifts"), snapshots.reshape(2, -1))
-    assert rules["go by colour"].tolist() == [0.7, 0] and rules["choose red"].tolist() == [0, 0.7]
+    assert rules["no feature matters"] == pytest.approx([1, 0.3]) and rules["choose red"].tolist() == [0, 0.7]
+
+
+def test_favouring_one_key_is_not_taken_for_a_rule():
+    trials, task, _ = made_up((2, 3, 3), (), count=60)
+    trials = trials.assign(block=1, response="j")
+    assert inducta.discover("feature-discovery(split=-6)", trials, task=task).held.empty
 
 
 def test_structure_that_outlasts_the_values_speeds_the_next_block():
@@ -259,6 +269,15 @@ def test_parameters_that_a_design_cannot_show_are_not_counted():
 def test_a_task_without_features_is_refused(name):
     with pytest.raises(inducta.InputError, match="differ in their features"):
         inducta.simulate(name, 1, task="bandit")
+
+
+@pytest.mark.parametrize(
+    ("stimuli", "responses", "in_options"), [("1234", "12", False), ("12", "1234", True)]
+)
+def test_labels_shared_by_stimuli_and_responses_give_features_to_one_kind(stimuli, responses, in_options):
+    colour = {"1": "red", "2": "blue", "3": "red", "4": "blue"}
+    task = inducta.Task(stimuli=stimuli, responses=responses, one_to_one=False, features={"colour": colour})
+    assert features_of(task).in_options == in_options
 
 
 def test_too_many_features_are_refused():

@@ -84,7 +84,10 @@ class Features:
 
 
 def features_of(task: Task) -> Features:
-    """The task's features, in order. One that tells stimuli apart is not also taken for the options'."""
+    """The task's features, in order.
+
+    Stimuli and responses may share labels, such as 1, 2, 3. A feature is then of those that are more.
+    """
     if task.states:
         raise InputError("A learner of features cannot take trials that have a second stage.")
     names, levels, of_stimulus, of_response = [], [], [], []
@@ -92,11 +95,11 @@ def features_of(task: Task) -> Features:
         stimuli, options = (
             [level_of.get(label) for label in kind] for kind in (task.stimuli, task.responses)
         )
-        if _varies(stimuli):
-            labels, by_stimulus = np.unique(stimuli, return_inverse=True)
+        if _varies(stimuli) and (len(stimuli) >= len(options) or not _varies(options)):
+            labels, by_stimulus = np.unique(np.array(stimuli), return_inverse=True)
             by_response = np.zeros(len(options), int)
         elif _varies(options):
-            labels, by_response = np.unique(options, return_inverse=True)
+            labels, by_response = np.unique(np.array(options), return_inverse=True)
             by_stimulus = np.zeros(len(stimuli), int)
         else:
             continue
@@ -107,8 +110,8 @@ def features_of(task: Task) -> Features:
     if not names:
         raise InputError(
             "This learner needs stimuli or options that differ in their features, and these have none. Give "
-            f"a table of them with {option('features')}, or make the stimulus of several columns with "
-            f"{column_option('stimulus', 'colour+shape')}."
+            f"a table of them with {option('features')}, a task that has them with {option('task')}, or the "
+            f"stimulus's columns, as in {column_option('stimulus', 'colour+shape')}."
         )
     return Features(tuple(names), tuple(levels), np.transpose(of_stimulus), np.transpose(of_response))
 

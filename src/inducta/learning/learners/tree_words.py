@@ -5,6 +5,7 @@ probability is that of all trees which begin so, whatever exceptions they make f
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from inducta.learning.task import Task
 
 STOP = 0  # the way of a cell that is split no further
 LIKELIEST = 3  # A rule is given if it is ever among so many.
+NO_RULE = "no feature matters"
+
+Weighed = Iterator[tuple[str, np.ndarray]]  # words, and their probability on each trial given the first split
 
 
 def top_cells(features: Features) -> np.ndarray:
@@ -25,7 +29,7 @@ def top_cells(features: Features) -> np.ndarray:
 
 def snapshot_size(task: Task) -> int:
     features = features_of(task)
-    return len(top_cells(features)) * (len(features.names) + 2)
+    return len(top_cells(features)) * (len(features.names) + 1 + features.columns)
 
 
 def weigh_rules(task: Task, numbers: np.ndarray) -> dict[str, np.ndarray]:
@@ -34,50 +38,78 @@ def weigh_rules(task: Task, numbers: np.ndarray) -> dict[str, np.ndarray]:
     count = len(features.names)
     if count == 1:
         return {}
-    cells = numbers.reshape(len(numbers), -1, count + 2)  # [trial, top cell, each way's trust and a value]
+    cells = numbers.reshape(len(numbers), -1, count + 1 + features.columns)  # [trial, top cell, number]
     root, *parts = np.split(cells, np.cumsum([1, *features.sizes[:-1]]), axis=1)
     chances: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(numbers)))
     for feature, part in enumerate(parts):
-        trust, values = part[:, :, :count], part[:, :, -1]
-        levels = np.arange(features.sizes[feature])
-        # Splitting all parts alike is always included, since another first split gives the same rule.
-        alike = np.repeat(np.arange(count)[:, None], len(levels), axis=1)
-        for ways in np.unique(np.vstack([trust.argmax(axis=2), alike]), axis=0):
-            chance = root[:, 0, 1 + feature] * trust[:, levels, ways].prod(axis=1)
-            if (ways == STOP).all() and features.of_response[:, feature].any():
-                has_best = (values == values.max(axis=1, keepdims=True)).sum(axis=1) == 1
-                for level in levels:
-                    is_best = has_best & (values.argmax(axis=1) == level)
-                    chances[f"choose {_level_name(features, feature, level, '{} {}')}"] += chance * is_best
-                chance = chance * ~has_best
-            chances[_in_words(features, feature, ways)] += chance
-    table = np.array(list(chances.values()))
-    ever_likely = (table >= np.sort(table, axis=0)[-LIKELIEST]) & (table > 0)
-    return {
-        words: chances[words] for words, kept in zip(chances, ever_likely.any(axis=1), strict=True) if kept
-    }
+        trust, values = part[:, :, :count], part[:, :, count + 1 :]
+        rules_after = _rules_of_options if features.of_response[:, feature].any() else _rules_of_stimuli
+        for words, chance in rules_after(features, feature, trust, values):
+            chances[words] += root[:, 0, 1 + feature] * chance
+    return _ever_likely(chances)
+
+
+def _rules_of_options(features: Features, feature: int, trust: np.ndarray, values: np.ndarray) -> Weighed:
+    """To choose the level of highest value is one rule, whatever is made of the other levels."""
+    trials, values = np.arange(len(trust)), values[:, :, 0]
+    best = values.argmax(axis=1)
+    tied = (values == values.max(axis=1, keepdims=True)).sum(axis=1) > 1
+    stops_at_best = trust[trials, best, STOP]
+    yield NO_RULE, stops_at_best * tied
+    for level, name in enumerate(_level_names(features, feature, " ")):
+        yield f"choose {name}", stops_at_best * ~tied * (best == level)
+    otherwise = trust.copy()
+    otherwise[trials, best, STOP] = 0
+    yield from _deeper_rules(features, feature, otherwise)
+
+
+def _rules_of_stimuli(features: Features, feature: int, trust: np.ndarray, values: np.ndarray) -> Weighed:
+    """Every tree splits, even for someone who just favours a key. That is not to go by the feature."""
+    stops = trust[:, :, STOP].prod(axis=1)
+    preferences = values - values.mean(axis=2, keepdims=True)  # [trial, level, key]
+    in_common = preferences.mean(axis=1, keepdims=True)
+    levels_differ = ((preferences - in_common) ** 2).mean(axis=(1, 2)) > (in_common**2).mean(axis=(1, 2))
+    levels_differ |= features.in_options  # There are then no keys to favour.
+    yield f"go by {features.names[feature]}", stops * levels_differ
+    yield NO_RULE, stops * ~levels_differ
+    yield from _deeper_rules(features, feature, trust)
+
+
+def _deeper_rules(features: Features, feature: int, trust: np.ndarray) -> Weighed:
+    """The likeliest ways to split some of a feature's parts again. `trust` is [trial, level, way]."""
+    levels = np.arange(features.sizes[feature])
+    # Splitting all parts alike is always included, since another first split gives the same rule.
+    alike = np.repeat(np.arange(trust.shape[2])[:, None], len(levels), axis=1)
+    for ways in np.unique(np.vstack([trust.argmax(axis=2), alike]), axis=0):
+        if (ways != STOP).any():
+            yield _in_words(features, feature, ways), trust[:, levels, ways].prod(axis=1)
+
+
+def _ever_likely(chances: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    needed = np.sort(list(chances.values()), axis=0)[-LIKELIEST]
+    return {words: chance for words, chance in chances.items() if ((chance >= needed) & (chance > 0)).any()}
 
 
 def _in_words(features: Features, feature: int, ways: np.ndarray) -> str:
     """The rule that splits by `feature`, and whose parts take these `ways`."""
     first = features.names[feature]
     others = [name for name in features.names if name != first]
-    if (ways == STOP).all():
-        return f"go by {first}"
     if (ways == ways[0]).all():
         both = [name for name in features.names if name in (first, others[ways[0] - 1])]
         return f"go by {both[0]} and {both[1]} together"
-    clauses = []
+    names, clauses = _level_names(features, feature, " is "), []
     for way in dict.fromkeys(ways):
-        levels = [_level_name(features, feature, level, "{} is {}") for level in np.flatnonzero(ways == way)]
+        levels = [names[level] for level in np.flatnonzero(ways == way)]
         then = "nothing else matters" if way == STOP else f"go by {others[way - 1]}"
         clauses.append(f"if {' or '.join(levels)}, {then}")
     return "; ".join(clauses)
 
 
-def _level_name(features: Features, feature: int, level: int, with_feature: str) -> str:
-    """A level's label. Its feature is named too, in the given form, if the label alone would be unclear."""
-    label = features.levels[feature][level]
-    is_shared = sum(label in levels for levels in features.levels) > 1
-    is_word = len(label) > 1 and label[0].isalpha()
-    return label if is_word and not is_shared else with_feature.format(features.names[feature], label)
+def _level_names(features: Features, feature: int, link: str) -> list[str]:
+    """The levels' labels. The feature's name and the `link` precede any that would be unclear alone."""
+    names = []
+    for label in features.levels[feature]:
+        is_shared = sum(label in levels for levels in features.levels) > 1
+        is_word = len(label) > 1 and label[0].isalpha()
+        names.append(label if is_word and not is_shared else features.names[feature] + link + label)
+    return names

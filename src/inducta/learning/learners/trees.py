@@ -19,7 +19,7 @@ from inducta.fitting.description import Description
 from inducta.fitting.parameters import Parameter
 from inducta.learning.learner import Learner
 from inducta.learning.learners.cells import CARRY, carry_values, cell_of, column_of, features_of
-from inducta.learning.learners.tree_words import STOP, snapshot_size, top_cells, weigh_rules
+from inducta.learning.learners.tree_words import NO_RULE, STOP, snapshot_size, top_cells, weigh_rules
 from inducta.learning.rules import Rules
 from inducta.learning.task import Task
 
@@ -166,14 +166,15 @@ def observe(
 
 
 def snapshot(m: Any, p: Any, block: Any, out: np.ndarray) -> None:
-    """For each of the `top_cells`, its trust in each way, and then its first value."""
-    most_ways = m.trust.shape[1]
+    """For each of the `top_cells`, its trust in each way, and then its values."""
+    most_ways, columns = m.trust.shape[1], m.values.shape[1]
     for place in range(len(m.top_cells)):
-        cell, first = m.top_cells[place], place * (most_ways + 1)
+        cell, first = m.top_cells[place], place * (most_ways + columns)
         _weigh_ways(m, p, cell)
         for way in range(most_ways):
             out[first + way] = m.trust[cell, way]
-        out[first + most_ways] = m.values[cell, 0]
+        for column in range(columns):
+            out[first + most_ways + column] = m.values[cell, column]
 
 
 def _observed(task: Task) -> list[str]:
@@ -225,7 +226,7 @@ FEATURE_DISCOVERY = Learner(
     logits=True,
     observe=observe,
     observed=_observed,
-    rules=Rules(weigh_rules, snapshot=snapshot, size=snapshot_size),
+    rules=Rules(weigh_rules, snapshot=snapshot, size=snapshot_size, vague=[NO_RULE]),
     inert=_unused,
     usual_task="rules",
     description=_DESCRIPTION,
