@@ -16,9 +16,9 @@ from inducta.learning.analysis import (
     signed_rank,
 )
 from inducta.learning.analysis.courses import smoothed
-from inducta.learning.simulation import simulate
 from inducta.learning.task import Block, Task, braun2010
 from inducta.learning.trials import read_trials
+from inducta.workflow import simulate
 
 COLUMNS = ["participant", "block", "stimulus", "response", "correct"]
 

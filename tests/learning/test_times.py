@@ -260,3 +260,13 @@ TWO = pd.DataFrame({"response": [1, 2], "outcome": [1, 0], "rt": 0.5})
 def test_refusals_name_their_cause(attempt, cause):
     with pytest.raises(InputError, match=cause):
         attempt()
+
+
+def test_checks_have_each_persons_quantiles_for_right_and_wrong_answers(trials, fit):
+    table = fit.checks.tables["times"]
+    people = table[(table["source"] == "people") & (table["panel"] == "wrong, slow (90%)")]
+    first_stage = trials[(trials["trial"] <= 50) & (trials["correct"] == 0)]
+    expected = first_stage.groupby("participant", observed=True)["rt"].quantile(0.9).mean()
+    assert people.iloc[0, 2:4].tolist() == pytest.approx([25.5, expected])
+    medians = table[table["panel"] == "right, median"].groupby("source")["reaction time (s)"].mean()
+    assert medians[DIFFUSION] == pytest.approx(medians["people"], rel=0.05)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError, listing
+from inducta.learning.definition import Definition
 from inducta.learning.engine.calls import columns_of, field_of
-from inducta.learning.learner import Learner
 from inducta.record import KEY_COLUMN
 from inducta.strings import STRING
 from inducta.tables import fold
@@ -13,12 +13,12 @@ from inducta.tables import fold
 MAX_TEXT = 64  # characters
 
 
-def column_values(learner: Learner, table: pd.DataFrame) -> dict[str, np.ndarray]:
+def column_values(learner: Definition, table: pd.DataFrame) -> dict[str, np.ndarray]:
     """The values of each column that the learner takes, by the field of a trial that is to hold them."""
     return {field_of(name): _values(table[column_for(learner, name, table)]) for name in columns_of(learner)}
 
 
-def column_for(learner: Learner, argument: str, table: pd.DataFrame) -> str:
+def column_for(learner: Definition, argument: str, table: pd.DataFrame) -> str:
     """The column of this name, or else the only one with that name but for case and spacing."""
     alike = [argument] if argument in table else [name for name in table if fold(name) == fold(argument)]
     if len(alike) != 1:

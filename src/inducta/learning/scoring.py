@@ -15,17 +15,18 @@ from inducta.fitting.model import Scorer
 from inducta.learning.columns import column_values
 from inducta.learning.curves import learning_curves, plan_for
 from inducta.learning.curves.quantiles import stages_of, time_quantiles
+from inducta.learning.definition import Definition
 from inducta.learning.design import design_for
 from inducta.learning.encoding import NEW, Encoded
 from inducta.learning.engine import lanes, views
 from inducta.learning.engine.machine import Machine
 from inducta.learning.layout import Layout, row_error
-from inducta.learning.learner import Learner, Shared
 from inducta.learning.replay.environment import no_payoffs
 from inducta.learning.replay.playing import play_scripts
 from inducta.learning.replay.procedure import as_shown
 from inducta.learning.replay.twins import Twins
 from inducta.learning.responses.times import with_times
+from inducta.learning.shared import Shared
 from inducta.learning.simulation import simulate_each
 from inducta.learning.taskfile import TaskLike
 from inducta.learning.trial import NONE, TIMES
@@ -51,7 +52,7 @@ class TrialScorer(Scorer):
         For each row of `table`, its place in the table that was given.
     """
 
-    def __init__(self, learner: Learner, layout: Layout, task: TaskLike | None) -> None:
+    def __init__(self, learner: Definition, layout: Layout, task: TaskLike | None) -> None:
         design = design_for(layout, task)
         self.learner, self.task, self.notes = learner, design.tasks[0], design.notes
         self.table, self.participants, self.order = layout.table, layout.participants, layout.order
@@ -315,12 +316,12 @@ class IdealScorer(TrialScorer):
         return self.scored & ~np.isnan(self.data.trials["outcome"]) & ~possible
 
 
-def scorer_for(learner: Learner, trials: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
+def scorer_for(learner: Definition, trials: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
     return (IdealScorer if learner.exact else TrialScorer)(learner, Layout(as_trials(trials)), task)
 
 
 def _for_learner(
-    data: Encoded, learner: Learner, table: pd.DataFrame, two_stages: bool
+    data: Encoded, learner: Definition, table: pd.DataFrame, two_stages: bool
 ) -> tuple[Encoded, np.ndarray]:
     """The trials with the learner's columns, and which are scored.
 

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError
+from inducta.learning.definition import Definition
 from inducta.learning.engine.calls import columns_of
 from inducta.learning.engine.machine import Machine
 from inducta.learning.engine.views import Log
-from inducta.learning.learner import Learner
-from inducta.learning.learners import LearnerLike, get_learner
 from inducta.learning.procedure import LENGTH, SET_SIZE, TO_CRITERION, plan_of
 from inducta.learning.responses.times import check_task
 from inducta.learning.simulated import Batch, batch_of, trial_table
@@ -29,23 +28,6 @@ _BATCH = 128
 _SPARE_ROWS = 50_000
 
 
-def simulate(
-    model: LearnerLike,
-    participants: int = 20,
-    *,
-    task: TaskLike | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    **parameters: float,
-) -> pd.DataFrame:
-    """A trial table of simulated participants, all with the same parameters; see `inducta.simulate`."""
-    check_participants(participants)
-    learner = get_learner(model).fix(**parameters)
-    task = load_task(task or learner.usual_task)
-    learner = learner.for_design(task)
-    return simulate_each(learner, np.tile(learner.defaults, (participants, 1)), task, seed, jobs)
-
-
 def check_participants(count: int) -> None:
     if not 1 <= count <= MAX_PARTICIPANTS:
         raise InputError(f"participants must be from 1 to {MAX_PARTICIPANTS:,}; got {count:,}.")
@@ -59,7 +41,7 @@ def with_outcome_range(task: Task, outcome_range: tuple[float, float] | None) ->
 
 
 def simulate_each(
-    learner: Learner,
+    learner: Definition,
     values: np.ndarray,
     task: TaskLike,
     seed: int,

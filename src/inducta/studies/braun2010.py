@@ -15,12 +15,12 @@ import pandas as pd
 from inducta.learning.analysis import Analysis, analyze, block_table, plots
 from inducta.learning.analysis.sections import sections as analysis_sections
 from inducta.learning.learners import get_learner
-from inducta.learning.simulation import simulate
 from inducta.learning.task import Block, braun2010
 from inducta.report import COLOURS, Report, Section, new_figure
 from inducta.studies.braun2010_claims import FASTER, behaviour_claims, model_claims
 from inducta.studies.braun2010_grammar import grammar_section
 from inducta.studies.claims import add_claims
+from inducta.workflow import simulate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

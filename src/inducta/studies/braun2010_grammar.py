@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from inducta.learning.simulation import simulate
 from inducta.learning.task import Block, braun2010
 from inducta.report import COLOURS, Section, new_figure
 from inducta.report.verdicts import Verdict
 from inducta.studies.braun2010_claims import speed_claim
 from inducta.studies.claims import add_claims
+from inducta.workflow import simulate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

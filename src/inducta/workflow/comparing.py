@@ -10,8 +10,8 @@ import pandas as pd
 
 from inducta.errors import InputError, listing
 from inducta.fitting.comparison import CRITERIA, by_person, compare_scores
-from inducta.learning.learner import RESPONSE_RULES
 from inducta.learning.learners import split_rule
+from inducta.learning.responses.joining import RESPONSE_RULES
 from inducta.record import Record
 from inducta.repeat import repeating
 from inducta.tables import Table

@@ -78,16 +78,17 @@ def simulate(
         return attach_record(twins, scorer.record.assuming(scorer.replay))
     if idle := reading.keys() - {"outcome_range"}:
         raise InputError(f"The option {min(idle)} is for reading a design's trials, and none were given.")
+    task = load_task(task or learner.usual_task)
     if like is None:
-        scaled = simulation.with_outcome_range(
-            load_task(task or learner.usual_task), reading.get("outcome_range")
+        count = 20 if participants is None else participants
+        simulation.check_participants(count)
+        learner, task = (
+            learner.for_design(task),
+            simulation.with_outcome_range(task, reading.get("outcome_range")),
         )
-        return simulation.simulate(
-            learner, 20 if participants is None else participants, task=scaled, seed=seed, jobs=jobs
-        )
+        return simulation.simulate_each(learner, np.tile(learner.defaults, (count, 1)), task, seed, jobs)
     from inducta.workflow.fitted import read_fitted
 
-    task = load_task(task or learner.usual_task)
     fitted = read_fitted(like, learner.for_design(task))
     count = len(fitted.table) if participants is None else participants
     simulation.check_participants(count)
@@ -127,6 +128,8 @@ def predict(
         The rows, with these columns. Logarithms are natural, and values are on the scale from 0 to 1.
 
         - `p_response`, `log_p_response`: the probability of the response, or of both (empty for a miss)
+        - `p_choice`, with a response rule: the probability of the choice at whatever time. `p_response` is
+          then the density of the choice at its time
         - `p_correct`: the probability of the right response, where that is known
         - `entropy`: of the probabilities of the responses
         - `surprise`, for right-or-wrong feedback: -log `p_response` if right, -log(1 - `p_response`) if wrong

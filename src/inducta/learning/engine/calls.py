@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from inducta.learning.definition import ARGUMENTS, Definition
 from inducta.learning.engine.compiler import merged_into_callers
-from inducta.learning.learner import ARGUMENTS, Learner
 from inducta.learning.trial import BLANK
 
 _SCALED = "(trial.{} - block.low) / (block.high - block.low)"
@@ -26,13 +26,13 @@ def field_of(column: str) -> str:
     return f"{column}_" if column in BLANK else column
 
 
-def columns_of(learner: Learner) -> list[str]:
+def columns_of(learner: Definition) -> list[str]:
     """The columns that the learner needs, besides those that every trial has."""
     names = (name for role in ARGUMENTS for name in learner.further_arguments(role))
     return [name for name in dict.fromkeys(names) if name not in _GIVEN]
 
 
-def with_trial(learner: Learner, role: str) -> Callable[..., Any]:
+def with_trial(learner: Definition, role: str) -> Callable[..., Any]:
     """One of the learner's functions, as a function of its usual arguments and then the trial."""
     return _caller(getattr(learner, role), role, tuple(learner.further_arguments(role)))
 

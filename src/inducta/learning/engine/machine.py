@@ -15,6 +15,7 @@ import numpy as np
 
 from inducta import parallel, progress
 from inducta.errors import InputError
+from inducta.learning.definition import Definition
 from inducta.learning.encoding import Encoded
 from inducta.learning.engine import drivers, lanes, timing, views
 from inducta.learning.engine.bundles import Bundle
@@ -23,8 +24,8 @@ from inducta.learning.engine.compiler import compiled
 from inducta.learning.engine.memory import own_parameters, record, workspace, world_bundle
 from inducta.learning.environments import Environment
 from inducta.learning.layout import in_order
-from inducta.learning.learner import Learner, Shared
 from inducta.learning.procedure import Plan
+from inducta.learning.shared import Shared
 from inducta.learning.task import Task
 
 BRIEF = 0.1  # Seconds. A call that may take longer is made so that Ctrl-C can stop it.
@@ -51,7 +52,7 @@ class Machine:
         Whether `score` takes eight parameter sets at once.
     """
 
-    def __init__(self, learner: Learner, task: Task, blocks: int, parameter_sets: int = 1) -> None:
+    def __init__(self, learner: Definition, task: Task, blocks: int, parameter_sets: int = 1) -> None:
         self.learner, self.task, self.blocks, self.parameter_sets = learner, task, blocks, parameter_sets
         self.in_lanes = learner.lanes
         self.extras = {name: np.array(array) for name, array in learner.extras(task, blocks).items()}

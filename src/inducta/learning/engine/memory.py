@@ -8,10 +8,11 @@ from functools import cache
 
 import numpy as np
 
+from inducta.learning.definition import Definition
 from inducta.learning.engine import lanes
 from inducta.learning.engine.bundles import Bundle
 from inducta.learning.engine.views import INITIAL, Workspace
-from inducta.learning.learner import Learner, Shared
+from inducta.learning.shared import Shared
 from inducta.learning.task import Task
 
 _SHARED_PLACES = ("stick", "lapse", "initial")  # in the order of `views.STICK` and so on
@@ -23,7 +24,7 @@ def record(kind: str, fields: tuple[str, ...]) -> type:
     return namedtuple("_".join((kind, *fields)), fields)
 
 
-def own_parameters(learner: Learner) -> tuple[str, ...]:
+def own_parameters(learner: Definition) -> tuple[str, ...]:
     """The names in the learner's `p`."""
     return tuple(p.name for p in learner.parameters if not isinstance(p, Shared))
 
@@ -55,7 +56,7 @@ class Packed:
 
 
 def workspace(
-    learner: Learner, task: Task, extras: Mapping[str, np.ndarray], parameter_sets: int, width: int
+    learner: Definition, task: Task, extras: Mapping[str, np.ndarray], parameter_sets: int, width: int
 ) -> tuple[Bundle, Bundle]:
     """A `Workspace`, and the learner's memory."""
     rows, responses = len(task.situations), len(task.responses)

@@ -15,7 +15,7 @@ import numpy as np
 from inducta.learning.engine.lanes import select, some
 from inducta.learning.engine.views import LAPSE, RULE, BlockView, Facts
 from inducta.learning.environments.draws import pick
-from inducta.learning.responses.rule import CONTAMINANT, DRIFT_SCALE, MAX_RT, NDT
+from inducta.learning.response_rule import CONTAMINANT, DRIFT_SCALE, MAX_RT, NDT
 from inducta.learning.trial import NONE
 
 PREPARE: Any = None

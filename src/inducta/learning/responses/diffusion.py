@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 
 from inducta.learning.engine.lanes import select
-from inducta.learning.learner import Shared
-from inducta.learning.responses.rule import OWN, PARAMETERS, THRESHOLD, ResponseRule
+from inducta.learning.response_rule import OWN, PARAMETERS, THRESHOLD, ResponseRule
+from inducta.learning.responses import descriptions
 from inducta.learning.responses.wald import ROOT_2_PI, passage_time
+from inducta.learning.shared import Shared
 
 # Below u = EARLY, the terms k = 0 and -1 of the first series leave a relative error under 1e-9. Above it, so
 # do TERMS of the second, which are all powers of one exponential.
@@ -109,6 +110,7 @@ DIFFUSION = ResponseRule(
     chances,
     draw,
     prepare,
+    descriptions.DIFFUSION,
     constants=3 + 2 * TERMS,
     options=2,
 )

@@ -13,9 +13,10 @@ from numpy.polynomial import Chebyshev, Polynomial
 from scipy.special import erfcx
 
 from inducta.learning.engine.lanes import select
-from inducta.learning.learner import Shared
-from inducta.learning.responses.rule import OWN, PARAMETERS, THRESHOLD, ResponseRule
+from inducta.learning.response_rule import OWN, PARAMETERS, THRESHOLD, ResponseRule
+from inducta.learning.responses import descriptions
 from inducta.learning.responses.wald import ROOT_2_PI, passage_time
+from inducta.learning.shared import Shared
 
 URGENCY = OWN
 NODES = 64  # of the integral over time
@@ -119,5 +120,12 @@ def draw(
 
 
 RACE = ResponseRule(
-    "race", (*PARAMETERS, Shared("urgency", -5, 10, 2, prior=(6, 7))), drift, density, chances, draw, prepare
+    "race",
+    (*PARAMETERS, Shared("urgency", -5, 10, 2, prior=(6, 7))),
+    drift,
+    density,
+    chances,
+    draw,
+    prepare,
+    descriptions.RACE,
 )

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import InputError
+from inducta.learning.definition import Definition
 from inducta.learning.encoding import Encoded
 from inducta.learning.layout import Layout, row_error
-from inducta.learning.learner import Learner
 from inducta.learning.task import Task
 from inducta.learning.trial import TIMES
 from inducta.options import column_option
@@ -15,7 +15,7 @@ _OFTEN = 20  # A response that is given so often, and never with a time, is take
 _BIASED = "Doing nothing has no time, and to score only the other responses would bias the estimates."
 
 
-def check_task(learner: Learner, task: Task) -> None:
+def check_task(learner: Definition, task: Task) -> None:
     """Refuse a task in which the learner cannot be simulated with its rule."""
     if "nogo" in task.responses:
         raise InputError(f"{learner.name} cannot take a task with the response nogo. {_BIASED}")
@@ -24,7 +24,7 @@ def check_task(learner: Learner, task: Task) -> None:
 
 
 def with_times(
-    learner: Learner, layout: Layout, data: Encoded, responses: np.ndarray, scored: np.ndarray
+    learner: Definition, layout: Layout, data: Encoded, responses: np.ndarray, scored: np.ndarray
 ) -> tuple[Encoded, np.ndarray, list[str]]:
     """The trials with their times, those of the `scored` that have one, and notes on any that have none.
 
@@ -49,7 +49,7 @@ def with_times(
     return data.with_fields(times), scored & (first | second), notes
 
 
-def _objection(learner: Learner, offered: int) -> str:
+def _objection(learner: Definition, offered: int) -> str:
     rule = learner.response_rule
     if not rule or rule.options in (0, offered):
         return ""
@@ -59,7 +59,7 @@ def _objection(learner: Learner, offered: int) -> str:
     )
 
 
-def _refuse_withholding(learner: Learner, layout: Layout, timed: np.ndarray) -> None:
+def _refuse_withholding(learner: Definition, layout: Layout, timed: np.ndarray) -> None:
     codes, labels = layout.codes("response")
     for code, label in enumerate(labels):
         given = codes == code

@@ -1,10 +1,11 @@
 """What a response rule is, and the parameters that all rules have."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from inducta.learning.learner import Shared
+from inducta.fitting.description import Description
+from inducta.learning.shared import Shared
 
 PARAMETERS = (
     Shared("threshold", 0.1, 6, 1.5, prior=(2, 5)),
@@ -40,6 +41,8 @@ class ResponseRule:
         ``draw(p, drifts, offered, first, rng)`` gives a response and its time.
     prepare, constants
         ``prepare(p)`` writes so many numbers that depend only on the parameters into the end of `p`.
+    description
+        For the methods of a report.
     options
         How many must be on offer; 0 for any number.
     """
@@ -51,5 +54,6 @@ class ResponseRule:
     chances: Callable[..., None]
     draw: Callable[..., tuple[int, float]]
     prepare: Callable[..., None]
+    description: Description = field(compare=False, repr=False)
     constants: int = 0
     options: int = 0
