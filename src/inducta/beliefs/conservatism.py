@@ -242,4 +242,5 @@ def fitted_curves(fits: Any, judgements: Source) -> FittedCurves:
         if left := sorted(set(own["participant"]) - set(curves["participant"])):
             text = f"People who have no {lacking} were left out ({len(left)}): {listing(left)}."
             record = record.finding([Finding("left out", text, "people", len(left))])
-    return FittedCurves(curves, record, table.label, command)
+    origin = "a fit made in Python" if isinstance(source, pd.DataFrame) else str(source)
+    return FittedCurves(curves, record, origin, command)

@@ -35,7 +35,7 @@ def curves_section(table: pd.DataFrame, errors: pd.DataFrame, summary: pd.DataFr
     _add_cautions(section, table)
     caption = "Judgements (dots) and each model's mean belief (lines), for at most 30 people."
     section.figure("curves", plot_people(table), caption)
-    section.table("errors", errors, "Each person's squared error under each model.")
+    section.table("errors", errors, "Each person's squared error under each model.", show=False)
     section.table("curves", table, "Every judgement beside each model's belief.", show=False)
     return section
 

@@ -10,7 +10,6 @@ import re
 import unicodedata
 from contextlib import suppress
 from functools import cache
-from itertools import product
 from typing import NamedTuple
 
 import pandas as pd
@@ -83,8 +82,12 @@ def _unaccented(text: str) -> str:
 def _months_by_name() -> dict[str, int]:
     """The month that each name means. Its first three letters will do, unless two months share them."""
     months = {"mrz": 3, "maerz": 3}  # as German spreadsheets and keyboards without umlauts write it
-    for language, width in product(_LANGUAGES, ("wide", "abbreviated")):
-        for month, written in get_month_names(width, locale=language).items():
+    for language in _LANGUAGES:
+        full, short = (
+            get_month_names("wide", locale=language),
+            get_month_names("abbreviated", locale=language),
+        )
+        for month, written in [*full.items(), *short.items()]:
             name = _unaccented(written).casefold().rstrip(".")
             months |= {name[:length]: month for length in range(3, len(name) + 1)}
     del months["jui"]  # juin or juillet

@@ -34,7 +34,7 @@ def of_correlation(x: ArrayLike, y: ArrayLike) -> Interval:
     """Fisher's interval."""
     if np.size(x) <= 3 or not (np.ptp(x) and np.ptp(y)):
         return np.nan, np.nan
-    r = np.clip(np.corrcoef(x, y)[0, 1], -_NEARLY_ONE, _NEARLY_ONE)
+    r = np.clip(np.corrcoef(np.array([x, y]))[0, 1], -_NEARLY_ONE, _NEARLY_ONE)
     z, half = np.arctanh(r), Z / np.sqrt(np.size(x) - 3)
     return np.tanh(z - half), np.tanh(z + half)
 

@@ -58,7 +58,8 @@ def replicate(
     if runs is not None and not 1 <= runs <= MAX_RUNS:
         raise InputError(f"runs must be from 1 to {MAX_RUNS:,}; got {runs:,}.")
     names = [study.lower()] if study else list(STUDIES)
-    studies, data = {}, []
+    studies = {}
+    data: list[str] = []
     for name in names:
         with progress.bar(STUDIES[name]):
             module = import_module(f"{__name__}.{name}")
@@ -82,5 +83,5 @@ def _about(data: list[str]) -> str:
     about = "This report rests on simulations and published values"
     about += f", and on the data in {', '.join(found)}." if found else ". It read no file of data."
     if absent:
-        about += f" It leaves out what needs {', '.join(absent)}, which were not found in INDUCTA_DATA."
+        about += f" It leaves out sections on data that were not in INDUCTA_DATA: {', '.join(absent)}."
     return about

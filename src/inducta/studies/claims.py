@@ -42,7 +42,7 @@ def estimated(
 
 def correlated(claim: str, x: ArrayLike, y: ArrayLike, units: str, *, above: float) -> Verdict:
     """A claim that the correlation between `x` and `y`, over some `units`, is `above` a value."""
-    found, over = f"r = {np.corrcoef(x, y)[0, 1]:.3f}", f"over {np.size(x)} {units}"
+    found, over = f"r = {np.corrcoef(np.array([x, y]))[0, 1]:.3f}", f"over {np.size(x)} {units}"
     return estimated(claim, found, intervals.of_correlation(x, y), over, above=above, style=".3f")
 
 

@@ -115,6 +115,10 @@ def _moving_the_stimulus() -> Section:
 
 def _changing_the_noise() -> Section:
     section = Section("Changing the noise")
+    section.text(
+        "The noisier a sound is beside the spread of its category, the more the listener relies on the "
+        "category. The noise is given here as its variance divided by the category's."
+    )
     ratios, stimulus = (0.15, 1, 6), 150.0
     cases = {f"Noise / category: {ratio:g}": (stimulus, ratio * VARIANCE) for ratio in ratios}
     pulls = stimulus - _one_category(section, "magnet-noise", cases)
@@ -259,8 +263,7 @@ def _stops(path: Path, seed: int, jobs: int | None) -> Section:
         "that is heard as /b/ and /p/ equally often, the slope is how sharply the one gives way to the "
         "other, and lapse is the share of random responses."
     )
-    for caution in fit.cautions:
-        section.warning(caution)
+    section.warning("Listeners adapted during the session, so each boundary is an average over a moving one.")
     people = fit.table.astype({"b_mean_vot": float})
     groups = people.groupby("b_mean_vot")
     medians = groups[["boundary", "slope", "lapse"]].median().assign(listeners=groups.size())

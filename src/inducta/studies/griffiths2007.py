@@ -78,7 +78,7 @@ def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
     return [_coins(), _birthdays(), _bombings(min(runs or 10, 100), seed, jobs), *_cholera(seed, jobs)]
 
 
-def _coin_rating(successes: np.ndarray, log_prior_odds: np.ndarray) -> np.ndarray:
+def _coin_rating(successes: np.ndarray, log_prior_odds: np.ndarray | float) -> np.ndarray:
     return 1 + 9 / (1 + np.exp(-log_bayes_factor(successes, 100) - log_prior_odds))
 
 
@@ -122,9 +122,10 @@ def _coins() -> Section:
         f"misreading the figure could narrow the gap to {least_gap:.1f}; the spread over people is unknown",
     )
     add_claims(section, "coincidences-coins", [claim])
-    section.text(
-        f"One observer misses the means by {min(errors.values()):.1f} to {max(errors.values()):.1f} points "
-        "(root mean square). The paper fits each person and averages; the study of conservatism does too."
+    section.caution(
+        f"One ideal observer misses people's mean ratings of coins and rats by {min(errors.values()):.1f} to "
+        f"{max(errors.values()):.1f} points (root mean square), so its prior odds are rough. The paper fits "
+        "each person and then averages."
     )
     return section
 
@@ -154,7 +155,7 @@ def _birthdays() -> Section:
         panel.bar(table.index + 0.27 * (offset - 1), table[column], 0.27, label=label)
     panel.set_xticks(table.index, table["stimulus"])
     panel.set(xlabel="Set of birthdays", ylabel="How big a coincidence")
-    panel.legend(frameon=False)
+    panel.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
     section.figure("coincidences-dates", figure, "Ratings of each set of birthdays, which the table lists.")
     caption = "Mean ratings by people, the paper's model and Inducta, with the set of days that fits best."
     section.table("coincidences-dates", table, caption)
@@ -197,7 +198,7 @@ def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
     for panel, result, varies in zip(panels.flat, results[::runs], table["varies"], strict=True):
         draw_map(panel, result.points, result.centre, result.covariance, WINDOW)
         panel.set(xticks=[], yticks=[])
-        panel.set_title(f"{varies}: L = {result.log_bayes_factor:.0f}", fontsize=9)
+        panel.set_title(f"{varies}\nL = {result.log_bayes_factor:.0f}", fontsize=9)
     section.figure("coincidences-space", figure, "One pattern of each kind, with its best cluster.")
 
     claims = _bombing_claims(dict(zip(table["stimulus"], evidence, strict=True)))

@@ -51,11 +51,11 @@ def sections(*, runs: int | None, seed: int, jobs: int | None) -> list[Section]:
 
 def _rows(rows: dict[str, np.ndarray]) -> Figure:
     """Labelled rows of images."""
-    figure, axes = new_figure(len(rows), 1, (9.5, 0.2 + 0.9 * len(rows)), squeeze=False)
+    figure, axes = new_figure(len(rows), 1, (8, 0.2 + 1.05 * len(rows)), squeeze=False)
     for panel, (label, images) in zip(axes[:, 0], rows.items(), strict=True):
         panel.imshow(np.hstack(list(images)), cmap="Greys", interpolation="none")
         panel.set(xticks=[], yticks=[])
-        panel.set_ylabel(label, rotation=0, ha="right", va="center", fontsize=9)
+        panel.set_title(label, loc="left", fontsize=9, pad=2)
         panel.spines[:].set_visible(False)
     return figure
 

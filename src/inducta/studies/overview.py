@@ -9,6 +9,10 @@ from inducta.report.verdicts import NO, UNDECIDED, YES
 from inducta.studies.claims import claims_in
 
 _NAMED = 3  # claims in one caution
+_TERMS = {
+    "model-digitised": "read off a printed figure by an AI model, and not taken from the authors' own files",
+    "r": "Pearson's correlation, which is 1 if two sets of values rise together in a straight line",
+}
 
 
 def overview(studies: Mapping[str, Sequence[Section]]) -> Section:
@@ -17,7 +21,7 @@ def overview(studies: Mapping[str, Sequence[Section]]) -> Section:
     counts = pd.crosstab(claims["study"], claims["verdict"])
     counts = counts.reindex(index=list(studies), columns=[YES, UNDECIDED, NO], fill_value=0)
     held, undecided, failed = counts.sum()
-    section = Section("The claims at a glance")
+    section = Section("The claims at a glance", terms=dict(_TERMS))
     section.finding(
         f"Of {len(claims)} claims, this run bears out {held}, leaves {undecided} undecided and contradicts "
         f"{failed}."

@@ -29,8 +29,9 @@ _TERMS = {
     "open test": "episodes drawn at random from alphabets that the model never saw",
     "episode": "20 characters of one alphabet, as two people drew them",
     "generative": "the paper's method, which uses only the model's probability of one drawing given another",
-    "programs method": "the same refits of one drawing to another, judged by a trained network",
-    "default method": "Inducta's usual one, in which three trained networks judge those refits",
+    "programs method": "bends one drawing's strokes onto another, and has a trained network judge the match",
+    "default method": "bends one drawing's strokes onto another, and has three trained networks judge the "
+    "match",
     "hausdorff": "a baseline that measures only how far the ink of one drawing lies from that of another",
     "learning-to-learn": "what the model learned about handwriting from other alphabets",
     "compositionality": "building a character from strokes and shared parts",
@@ -80,7 +81,7 @@ class Benchmark:
         for panel, (test, rows) in zip(axes[0], self.table.groupby("test", sort=False), strict=True):
             spans = [rows["error"] - rows["low"], rows["high"] - rows["error"]]
             panel.bar_label(
-                panel.barh(rows["method"], rows["error"], xerr=np.abs(spans)), fmt="%.2f", padding=3
+                panel.barh(rows["method"], rows["error"], xerr=np.abs(spans)), fmt=cell, padding=3
             )
             if test == "official":
                 bars = panel.barh(["people", "the paper"], [PEOPLE, PAPER[self.lesion]], color=COLOURS[6])
@@ -127,7 +128,7 @@ class Benchmark:
         for caution in self._cautions():
             section.caution(caution)
         section.figure(
-            f"{prefix}-errors", self.plot(), "Errors, with 95% intervals. Grey bars are published."
+            f"{prefix}-errors", self.plot(), "Errors, with 95% intervals. Any grey bars are published values."
         )
         section.table(f"{prefix}-errors", self.table, "Per cent errors, with 95% intervals over episodes.")
         if len(calibration := self.calibration):
