@@ -140,12 +140,12 @@ def _mirrors(board: np.ndarray) -> Ways:
 
 def _reorderings(board: np.ndarray, lines: _Lines) -> _Made:
     """The orders of the lines that are neither a shift nor a mirror."""
-    usual = np.arange(len(board))
-    taken = {tuple(usual[::-1]), *(tuple(np.roll(usual, steps)) for steps in usual)}
+    usual = tuple(range(len(board)))
+    taken = {usual[::-1], *(usual[steps:] + usual[:steps] for steps in usual)}
     few, orders = len(board) <= _FEW_LINES, {}
     for first, second in combinations(usual, 2) if few else pairwise(usual):
-        order = usual.copy()
-        order[[first, second]] = second, first
+        order = list(usual)
+        order[first], order[second] = second, first
         orders[tuple(order)] = f"{lines.named([first, second])} change places"
     for other in permutations(usual) if few else ():
         places = ", ".join(str(line + 1) for line in other)
