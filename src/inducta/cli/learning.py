@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_MODEL = "A learner, such as q-learning, dual-rate or hierarchical-bayes, or a Python file with your own."
+_MODEL = (
+    "A learner, such as q-learning, dual-rate or hierarchical-bayes, or a Python file with your own. "
+    "Add +diffusion or +race for reaction times."
+)
 Like = Annotated[
     Path | None, typer.Option(metavar="DIR|FILE.csv", help="Take people's values from this fit.")
 ]

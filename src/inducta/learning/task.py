@@ -88,7 +88,7 @@ class Task:
     pictures, folder
         What people see as "stimuli" and as "options", and the folder in which its files are.
     deadline
-        The seconds that people have for each response.
+        The seconds that people, and learners with a response rule, have for each response.
     practice, questions, bonus
         Blocks that people do first, questions that they must pass, and what they are paid for points.
         Learners meet none of these.

@@ -31,7 +31,8 @@ def time_quantiles(trials: pd.DataFrame, plan: Plan, stages: pd.Series) -> pd.Da
     else:
         kinds = {"all answers": rt}
 
-    stage, tables = stages.reindex(behaviour.step).to_numpy(), {}
+    stage = stages.reindex(behaviour.step).to_numpy()
+    tables: dict[str, pd.Series] = {}
     for kind, times in kinds.items():
         cells = pd.Series(times).groupby([rows.person, stage])
         tables |= {f"{kind}, {name}": cells.quantile(share) for share, name in QUANTILES.items()}
