@@ -135,7 +135,8 @@ def test_a_dask_cluster_gives_the_same_results():
     assert scores.equals(local.scores)
 
 
-def test_an_interrupted_fit_resumes_but_never_from_stale_work(tmp_path):
+def test_an_interrupted_fit_resumes_but_never_from_stale_work(tmp_path, monkeypatch):
+    monkeypatch.setattr("inducta.fitting.problem.SLOW", -1)  # Slow work is saved ten people at a time.
     data, rows, stop_after = TWO.simulate(np.full((25, 2), 0.4), 20), [], [np.inf]
 
     def counting(values):

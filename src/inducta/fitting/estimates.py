@@ -164,8 +164,10 @@ class Estimates:
         """Credible intervals. They have equal tails, unless they must slide to take in the estimate."""
         unit, ordered = self.unit, np.sort(self.draws, axis=1)
         inside = round(LEVEL * DRAWS)
-        below = (ordered < unit[:, None]).sum(axis=1, keepdims=True)
-        first = np.clip(np.clip((DRAWS - inside) // 2 - 1, below - inside, below), 0, DRAWS - inside - 1)
+        below = (ordered < unit[:, None]).sum(axis=1, keepdims=True)  # the draws under the estimate
+        central = (DRAWS - inside) // 2 - 1
+        slid = np.clip(central, below - inside, below)
+        first = np.clip(slid, 0, DRAWS - inside - 1)
         lower = np.minimum(np.take_along_axis(ordered, first, axis=1)[:, 0], unit)
         upper = np.maximum(np.take_along_axis(ordered, first + inside, axis=1)[:, 0], unit)
         a, b = self.space.prior.a, self.space.prior.b

@@ -16,13 +16,16 @@ if TYPE_CHECKING:
 
 
 def panel_grid(count: int, most_across: int = 4, **options: Any) -> tuple[Figure, list[Any]]:
-    """A figure with `count` panels in even rows."""
+    """A figure with `count` panels in even rows, whose axes the figure labels as a whole."""
     rows = -(-count // most_across)
     columns = -(-count // rows)
     size = (min(9.5, 1.5 + 2.8 * columns), 0.7 + 2.3 * rows)
     figure, axes = new_figure(rows, columns, size, squeeze=False, **options)
     for spare in axes.flat[count:]:
         spare.remove()
+    for panel in figure.axes:  # Finding places for the empty labels would take a quarter of the drawing.
+        panel.xaxis.set_label_coords(0.5, -0.15)
+        panel.yaxis.set_label_coords(-0.15, 0.5)
     return figure, list(axes.flat[:count])
 
 
@@ -58,7 +61,7 @@ def plot_estimates(intervals: pd.DataFrame, by: str | None = None) -> Figure:
         for flagged, colour in ((False, COLOURS[0]), (True, COLOURS[1])):
             shown = rows["unidentified"] == flagged
             panel.plot(place[shown], rows["estimate"][shown], ".", color=colour, markersize=4)
-        panel.set_title(name, fontsize=10)
+        panel.set_title(name, fontsize=10, y=1)
         crowded = sum(len(label) + 1 for label in levels) > 24
         panel.set_xticks(range(len(levels)), levels, rotation=90 if crowded else 0, fontsize=8)
         panel.set_xlim(-0.5, max(len(levels), 1) - 0.5)

@@ -2,16 +2,30 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from hashlib import sha256
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
+from inducta import __version__
 from inducta.fitting.model import Model, Scorer
 from inducta.fitting.space import BetaPrior, Space, generator
+from inducta.record import KEY_COLUMN
 
 Result = dict[str, np.ndarray]  # what one stage of the work finds for one person
+PROBES = 32
+SLOW = 5e-5  # seconds for one likelihood, at which a full batch of people would take a quarter of a minute
+
+
+class Probe(NamedTuple):
+    """A digest of the model with each person's data, and whether the model is slow to score."""
+
+    signatures: list[str]
+    slow: bool
 
 
 @dataclass(frozen=True)
@@ -53,6 +67,36 @@ class Problem:
     def trials(self) -> np.ndarray:
         """How many rows enter each person's likelihood."""
         return np.diff(np.append(0, np.cumsum(self.used))[self.scorer.offsets])
+
+    @cached_property
+    def probe(self) -> Probe:
+        """What saved work must agree with, to be used again.
+
+        The model's code and design enter through its scores at fixed random points, so that an edited
+        learner or task file is noticed like any other change.
+        """
+        points = generator(0, "probes").random((1, PROBES, self.space.size))
+        start = time.process_time()
+        scores = [self._probed(person, points) for person in range(len(self))]
+        slow = time.process_time() - start > SLOW * PROBES * len(self)
+        model, table = self.model, self.scorer.table.drop(columns=KEY_COLUMN, errors="ignore")
+        settings = repr(
+            (__version__, self.seed, self.space.names, model.name, model.parameters, model.limits)
+        )
+        cells = pd.util.hash_pandas_object(table, index=False).to_numpy()
+        signatures = []
+        for person, own in enumerate(scores):
+            arrays = own, self.used[self.rows(person)], cells[self.rows(person)]
+            signatures.append(
+                sha256(settings.encode() + b"".join(map(np.ndarray.tobytes, arrays))).hexdigest()
+            )
+        return Probe(signatures, slow)
+
+    def _probed(self, person: int, points: np.ndarray) -> np.ndarray:
+        try:
+            return self.log_likelihood(np.array([person]), points)
+        except Exception:  # The work itself will meet the failure, and report it.
+            return np.empty(0)
 
     def rows(self, person: int) -> slice:
         return slice(*self.scorer.offsets[person : person + 2])

@@ -11,20 +11,14 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from inducta import __version__
 from inducta.errors import InputError
 from inducta.files import save_checkpoint
 from inducta.fitting.problem import Problem, Result
-from inducta.fitting.space import generator
 from inducta.parallel import spread, workers
-from inducta.record import KEY_COLUMN
 
-FORMAT = 1
 BATCH = 64  # people stepped together
-SAVED_BATCH = 10  # the same where work is saved, so that an interruption loses little
-PROBES = 32
+SAVED_BATCH = 10  # the same where slow work is saved, so that an interruption loses little
 
 Work = Callable[[Problem, np.ndarray | None], list[Result]]
 Outcome = Result | str  # a person's result, or why there is none
@@ -49,13 +43,13 @@ class Runner:
         """Apply `work` to the `wanted` people and their rows of `guesses`, a batch at a time."""
         outcomes: list[Outcome] = ["no trials to score"] * len(problem)
         waiting = np.flatnonzero((problem.trials > 0) & (True if wanted is None else wanted))
-        keys = {i: _key(work, problem, guesses, i) for i in waiting.tolist()} if self.checkpoint else {}
+        keys = _keys(work, problem, guesses, waiting) if self.checkpoint else {}
         for person, key in keys.items():
             if (saved := self.load(key)) is not None:
                 outcomes[person], waiting = saved, waiting[waiting != person]
         if not len(waiting):
             return outcomes
-        size = SAVED_BATCH if self.checkpoint or self.cluster else BATCH
+        size = SAVED_BATCH if self.cluster or (self.checkpoint and problem.probe.slow) else BATCH
         cores = workers(self.jobs)
         batches = np.array_split(waiting, min(len(waiting), cores * -(-len(waiting) // (size * cores))))
         items = [(problem.select(batch), None if guesses is None else guesses[batch]) for batch in batches]
@@ -105,30 +99,13 @@ def _attempt(work: Work, item: tuple[Problem, np.ndarray | None]) -> list[Outcom
     return [_attempt(work, (problem.select(i), None if guesses is None else guesses[i]))[0] for i in alone]
 
 
-def _key(work: partial[list[Result]], problem: Problem, guesses: np.ndarray | None, person: int) -> str:
-    """A digest of all that a person's result depends on."""
-    digest = sha256(repr((work.func.__name__, work.keywords, signature(problem, person))).encode())
-    digest.update(b"" if guesses is None else guesses[person].tobytes())
-    return digest.hexdigest()
-
-
-def signature(problem: Problem, person: int) -> str:
-    """A digest of the model and one person's data.
-
-    The model's code and design enter through its scores at fixed random points, so that an edited
-    learner or task file is noticed like any other change.
-    """
-    model, rows = problem.model, problem.rows(person)
-    settings = FORMAT, __version__, problem.seed, problem.space.names
-    digest = sha256(repr((settings, model.name, model.parameters, model.limits)).encode())
-    points = generator(0, "probes").random((1, PROBES, problem.space.size))
-    try:
-        scores = problem.log_likelihood(np.array([person]), points)
-    except Exception:  # the work itself will meet the failure, and report it
-        scores = np.empty(0)
-    arrays = [scores, problem.used[rows]]
-    own = problem.scorer.table.iloc[rows].drop(columns=KEY_COLUMN, errors="ignore")
-    arrays.append(pd.util.hash_pandas_object(own, index=False).to_numpy())
-    for array in arrays:
-        digest.update(array.tobytes())
-    return digest.hexdigest()
+def _keys(
+    work: partial[list[Result]], problem: Problem, guesses: np.ndarray | None, people: np.ndarray
+) -> dict[int, str]:
+    """For each person, a digest of all that their result depends on."""
+    keys = {}
+    for person in people.tolist():
+        digest = sha256(repr((work.func.__name__, work.keywords, problem.probe.signatures[person])).encode())
+        digest.update(b"" if guesses is None else guesses[person].tobytes())
+        keys[person] = digest.hexdigest()
+    return keys

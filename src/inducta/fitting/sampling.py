@@ -1,25 +1,33 @@
 """Each person's posterior and model evidence, by adaptive importance sampling on the probit scale.
 
 A mixture of t distributions is fitted to the weighted points so far, round after round (Cappé et al. 2008;
-Cornuet et al. 2012). Only points drawn after the mixture is final enter the results.
+Cornuet et al. 2012). Only points drawn after the mixture is final enter the results. Many people are sampled
+at once, each with random numbers of their own: arrays have the shape (people, points, parameters).
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import gammaln, ndtr
+from scipy.special import ndtr
 
+from inducta.fitting.mixtures import Mixtures, fit_mixtures
 from inducta.fitting.problem import Problem, Result
-from inducta.fitting.space import probit, probit_moments
+from inducta.fitting.space import generator, probit, probit_moments
 
 DRAWS = 1000  # kept for each person
-ROUND = 512  # points scored at a time
-MAX_ADAPTING, MAX_FINAL = 12, 12  # rounds
+MOST_POINTS = 6144  # for each person, while adapting and again afterwards
 ENOUGH = 400  # effective draws at which sampling stops
-FREEDOM = 7.0
 COMPONENTS = 3
+COOLING = 0.7  # the factor by which log weights are tempered, until enough points count
+
+Randoms = Sequence[np.random.Generator]
+
+
+def round_size(parameters: int) -> int:
+    """How many points are scored at a time for each person."""
+    return min(64 * (parameters + 1), 512)
 
 
 def log_sum(logs: np.ndarray, axis: int = 0) -> np.ndarray:
@@ -29,112 +37,106 @@ def log_sum(logs: np.ndarray, axis: int = 0) -> np.ndarray:
         return np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
 
 
-def _normalised(logs: np.ndarray) -> np.ndarray:
-    weights = np.exp(logs - logs.max())
-    return weights / weights.sum()
+def effective_size(log_weights: np.ndarray) -> np.ndarray:
+    """How many equally weighted points the last axis is worth (Kish 1965); 0 if all are impossible."""
+    weights = _relative(log_weights)
+    return weights.sum(axis=-1) ** 2 / np.maximum((weights**2).sum(axis=-1), 1)
 
 
-def effective_size(logs: np.ndarray) -> float:
-    return float(1 / (_normalised(logs) ** 2).sum()) if logs.max() > -np.inf else 0.0
+def _relative(log_weights: np.ndarray) -> np.ndarray:
+    """The weights, as shares of the greatest on the last axis."""
+    return np.exp(log_weights - np.maximum(log_weights.max(axis=-1, keepdims=True), -1e300))
 
 
-@dataclass(frozen=True)
-class Mixture:
-    """Multivariate t distributions: their shares, centres and the Cholesky factors of their scales."""
-
-    shares: np.ndarray
-    centres: np.ndarray
-    factors: np.ndarray
-
-    def draw(self, random: np.random.Generator) -> np.ndarray:
-        which = random.choice(len(self.shares), ROUND, p=self.shares)
-        noise = random.standard_normal((ROUND, self.centres.shape[1]))
-        noise /= np.sqrt(random.chisquare(FREEDOM, (ROUND, 1)) / FREEDOM)
-        return self.centres[which] + np.einsum("nij,nj->ni", self.factors[which], noise)
-
-    def log_parts(self, x: np.ndarray) -> np.ndarray:
-        """Each component's share of the density, of shape (components, points)."""
-        size = x.shape[1]
-        white = np.linalg.inv(self.factors) @ (x.T - self.centres[:, :, None])
-        constant = gammaln((FREEDOM + size) / 2) - gammaln(FREEDOM / 2) - size / 2 * np.log(FREEDOM * np.pi)
-        heights = constant + np.log(self.shares) - np.log(self.factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        return heights[:, None] - (FREEDOM + size) / 2 * np.log1p((white**2).sum(axis=1) / FREEDOM)
-
-    def log_density(self, x: np.ndarray) -> np.ndarray:
-        return log_sum(self.log_parts(x))
+def _resampled(log_weights: np.ndarray, count: int, offset: float = 0.5) -> np.ndarray:
+    """Indices of one person's points, drawn systematically by weight."""
+    running = _relative(log_weights).cumsum()
+    return np.searchsorted(running[:-1], (np.arange(count) + offset) / count * running[-1])
 
 
-def fit_mixture(x: np.ndarray, log_weights: np.ndarray, random: np.random.Generator) -> Mixture:
-    """A few steps of EM. Weights are tempered until enough points count to estimate a covariance."""
-    size = x.shape[1]
-    kept = np.argsort(log_weights)[-2 * ROUND :]
-    x, log_weights = x[kept], log_weights[kept]
+def fit_proposals(x: np.ndarray, log_weights: np.ndarray) -> Mixtures:
+    """A mixture for each person's points. Weights are tempered until they can give a covariance."""
+    size, log_weights = x.shape[2], log_weights.copy()
     for _ in range(60):
-        if effective_size(log_weights) >= 10 + 4 * size:
+        if not (uneven := effective_size(log_weights) < 10 + 4 * size).any():
             break
-        log_weights = 0.7 * log_weights
-    weights, effective = _normalised(log_weights), effective_size(log_weights)
-    centred = x - weights @ x
-    overall = (centred.T * weights) @ centred + 1e-10 * np.eye(size)
-    count = int(np.clip(effective // (5 + 3 * size), 1, COMPONENTS))
-    seeds = x[random.choice(len(x), count, p=weights)]
-    mixture = Mixture(np.full(count, 1 / count), seeds, np.linalg.cholesky(np.array([overall] * count)))
-    for _ in range(6 if count > 1 else 1):
-        parts = mixture.log_parts(x)
-        owned = (np.exp(parts - log_sum(parts)) + 1e-9) * weights
-        shares = owned.sum(axis=1)
-        centres = owned @ x / shares[:, None]
-        apart = x.T - centres[:, :, None]
-        scatter = effective * (apart * owned[:, None]) @ apart.transpose(0, 2, 1)
-        scales = (scatter + 2 * overall) / (effective * shares + 2)[:, None, None]
-        mixture = Mixture(shares / shares.sum(), centres, np.linalg.cholesky(scales))
-    return mixture
+        log_weights[uneven] *= COOLING
+    count = round_size(size)
+    points = np.array([own[_resampled(logs, count)] for own, logs in zip(x, log_weights, strict=True)])
+    worth = np.minimum(effective_size(log_weights), count)[:, None].repeat(count, axis=1) / count
+    return fit_mixtures(points, worth, COMPONENTS, generator(0, "components"))
 
 
-def sample_person(problem: Problem, person: int, guess: np.ndarray) -> Result:
-    size, random = problem.space.size, problem.generator(person, "posterior")
+def _log_posterior(problem: Problem, people: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return problem.log_likelihood(people, ndtr(x)) + problem.prior.log_probit_density(x)
 
-    def log_posterior(x: np.ndarray) -> np.ndarray:
-        return problem.log_likelihood(np.array([person]), ndtr(x)[None])[
-            0
-        ] + problem.prior.log_probit_density(x)
 
-    if not size:
-        evidence = log_posterior(np.empty((1, 0)))[0]
-        return {"draws": np.empty((DRAWS, 0)), "log_evidence": evidence, "effective": np.array(np.inf)}
-    mean, sd = probit_moments(problem.prior, size)
-    peak = np.clip(probit(guess), np.minimum(mean - 2 * sd, -2.5), np.maximum(mean + 2 * sd, 2.5))
-    factors = np.array([1.0, 0.4, 0.12])[:, None, None] * np.diag(sd)
-    proposals = [Mixture(np.array([0.3, 0.4, 0.3]), np.array([mean, peak, peak]), factors)]
-    x, heights, proposed = np.empty((0, size)), np.empty(0), np.empty(0)
-    for _ in range(MAX_ADAPTING):
-        new = proposals[-1].draw(random)
-        proposed = np.append(
-            np.logaddexp(proposed, proposals[-1].log_density(x)),
-            log_sum(np.concatenate([proposal.log_parts(new) for proposal in proposals])),
-        )
-        x, heights = np.concatenate([x, new]), np.append(heights, log_posterior(new))
-        if heights.max() == -np.inf:
+def _first_proposals(problem: Problem, guesses: np.ndarray) -> Mixtures:
+    """The prior, and two narrower distributions round each person's guess."""
+    mean, sd = probit_moments(problem.prior, problem.space.size)
+    peaks = np.clip(probit(guesses), np.minimum(mean - 2 * sd, -2.5), np.maximum(mean + 2 * sd, 2.5))
+    prior, near = (
+        Mixtures.single(np.tile(mean, (len(peaks), 1)), np.diag(sd)),
+        Mixtures.single(peaks, np.diag(sd)),
+    )
+    return Mixtures.joined([prior.scaled(0.3), near.scaled(0.4, 0.4), near.scaled(0.3, 0.12)], axis=1)
+
+
+def _adapt(problem: Problem, people: np.ndarray, guesses: np.ndarray, randoms: Randoms) -> Mixtures:
+    """A proposal for each person that is close to their posterior."""
+    size, count = problem.space.size, round_size(problem.space.size)
+    latest = every_round = _first_proposals(problem, guesses)
+    x = latest.evenly(count, randoms)
+    heights, proposed = _log_posterior(problem, people, x), latest.log_density(x)
+    waiting, final = np.arange(len(people)), {}
+    while True:
+        if (heights.max(axis=1) == -np.inf).any():
             raise ValueError("no parameter values were found that make these data possible")
-        proposals.append(fit_mixture(x, heights - proposed, random))
-        if effective_size(heights - proposed) >= 40 + 25 * size:
-            break
-    x, log_weights = np.empty((0, size)), np.empty(0)
-    for _ in range(MAX_FINAL):
-        new = proposals[-1].draw(random)
-        x = np.concatenate([x, new])
-        log_weights = np.append(log_weights, log_posterior(new) - proposals[-1].log_density(new))
-        if effective_size(log_weights) >= ENOUGH:
-            break
-    ticks = (np.arange(DRAWS) + random.random()) / DRAWS  # systematic resampling
-    chosen = np.searchsorted(np.cumsum(_normalised(log_weights))[:-1], ticks)
+        latest = fit_proposals(x, heights - proposed)
+        more = (effective_size(heights - proposed) < 40 + 25 * size) & (x.shape[1] < MOST_POINTS)
+        final |= {waiting[place]: latest.of([place]) for place in np.flatnonzero(~more)}
+        if not more.any():
+            return Mixtures.joined([final[place] for place in range(len(people))], axis=0)
+        waiting, x, heights, proposed = waiting[more], x[more], heights[more], proposed[more]
+        latest = latest.of(more)
+        every_round = Mixtures.joined([every_round.of(more), latest], axis=1)
+        new = latest.evenly(count, [randoms[place] for place in waiting])
+        # Every point is weighed against the proposals of all rounds together.
+        proposed = np.hstack([np.logaddexp(proposed, latest.log_density(x)), every_round.log_density(new)])
+        x, heights = np.hstack([x, new]), np.hstack([heights, _log_posterior(problem, people[waiting], new)])
+
+
+def sample_people(problem: Problem, people: np.ndarray, guesses: np.ndarray) -> list[Result]:
+    """These people's posterior `draws` as probits, `log_evidence`, and `effective` number of draws."""
+    size, randoms = problem.space.size, [problem.generator(person, "posterior") for person in people]
+    if not size:
+        evidence = _log_posterior(problem, people, np.empty((len(people), 1, 0)))[:, 0]
+        return [
+            {"draws": np.empty((DRAWS, 0)), "log_evidence": e, "effective": np.array(np.inf)}
+            for e in evidence
+        ]
+    proposals, waiting, found = _adapt(problem, people, guesses, randoms), np.arange(len(people)), {}
+    x, log_weights = np.empty((len(people), 0, size)), np.empty((len(people), 0))
+    while len(waiting):
+        new = proposals.evenly(round_size(size), [randoms[place] for place in waiting])
+        new_weights = _log_posterior(problem, people[waiting], new) - proposals.log_density(new)
+        x, log_weights = np.hstack([x, new]), np.hstack([log_weights, new_weights])
+        more = (effective_size(log_weights) < ENOUGH) & (x.shape[1] < MOST_POINTS)
+        for row, place in zip(np.flatnonzero(~more), waiting[~more], strict=True):
+            found[place] = _result(x[row], log_weights[row], randoms[place])
+        waiting, x, log_weights, proposals = waiting[more], x[more], log_weights[more], proposals.of(more)
+    return [found[place] for place in range(len(people))]
+
+
+def _result(x: np.ndarray, log_weights: np.ndarray, random: np.random.Generator) -> Result:
+    chosen = _resampled(log_weights, DRAWS, random.random())
     return {
         "draws": x[random.permutation(chosen)],
         "log_evidence": log_sum(log_weights) - np.log(len(x)),
-        "effective": np.array(effective_size(log_weights)),
+        "effective": effective_size(log_weights),
     }
 
 
 def sample(problem: Problem, guesses: np.ndarray) -> list[Result]:
-    """Each person's posterior `draws` on the probit scale, their `effective` number, and `log_evidence`."""
-    return [sample_person(problem, person, guess) for person, guess in enumerate(guesses)]
+    """Everyone's posterior, given a point of the unit cube near each one's peak."""
+    return sample_people(problem, np.arange(len(problem)), guesses)

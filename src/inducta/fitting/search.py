@@ -81,8 +81,9 @@ class _Search:
         ends = starts.copy()
         ends[:, smooth], heights, converged = maximise(objective, starts[:, smooth])
         self.optima.append((people, ends, heights))
-        order = np.lexsort((-heights, people))
-        top = order[np.unique(people[order], return_index=True)[1]]
+        best_first = np.lexsort((-heights, people))
+        _, first_of_each = np.unique(people[best_first], return_index=True)
+        top = best_first[first_of_each]
         top = top[heights[top] > self.height[people[top]]]
         winners = people[top]
         self.best[winners], self.height[winners] = ends[top], heights[top]
@@ -116,7 +117,8 @@ class _Search:
         ends, scores = self._at_bounds()
         moved = np.abs(ends - self.best[:, None])[..., ~self.space.integer].sum(axis=2) > 1e-3
         promising = moved & (scores > self.height[:, None] - PROMISING)
-        promising &= np.where(promising, -scores, np.inf).argsort(axis=1).argsort(axis=1) < most
+        best_first = np.argsort(np.where(promising, -scores, np.inf), axis=1)
+        np.put_along_axis(promising, best_first[:, most:], False, axis=1)
         if promising.any():
             before = self.height.copy()
             self.climb(np.nonzero(promising)[0], ends[promising])
@@ -150,11 +152,12 @@ class _Search:
         """
         owners, _, heights = map(np.concatenate, zip(*self.optima, strict=True))
         searches = np.bincount(owners)
-        order = np.lexsort((heights, owners))
-        order = order[heights[order] > self.height[owners[order]] - NEARLY]
-        owners, heights = owners[order], heights[order]
-        parted = np.concatenate([[True], (np.diff(owners) != 0) | (np.diff(heights) > 10 * TIED), [True]])
-        once = np.bincount(owners, (parted[:-1] & parted[1:])[: len(owners)], len(searches))
+        near = heights > self.height[owners] - NEARLY
+        order = np.lexsort((heights[near], owners[near]))
+        owners, heights = owners[near][order], heights[near][order]
+        differs = (np.diff(owners) != 0) | (np.diff(heights) > 10 * TIED)  # from the next optimum
+        alone = np.append(True, differs) & np.append(differs, True)
+        once = np.bincount(owners, alone[: len(owners)], len(searches))
         return people[(once > UNMET * searches)[people]]
 
     def _best_at(self, limit: Mapping[str, float]) -> np.ndarray:

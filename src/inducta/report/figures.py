@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from inducta.files import PathLike, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from matplotlib.legend import Legend
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B6B6B", "#000000")
@@ -29,6 +31,15 @@ def new_figure(
         panel.set_prop_cycle(color=COLOURS)
         panel.tick_params(labelsize=9)
     return figure, axes
+
+
+def legend_above(figure: Figure, handles: Iterable[Any], labels: Iterable[str], ncols: int) -> Legend:
+    """A legend for the whole figure, with room kept for it above the panels."""
+    texts = list(labels)
+    lines = sum(text.count("\n") + 1 for text in texts)
+    room = 0.05 + 0.2 * -(-lines // ncols)  # inches
+    figure.set_layout_engine("tight", rect=(0, 0, 1, 1 - room / figure.get_figheight()))
+    return figure.legend(handles, texts, loc="upper center", ncols=ncols, frameon=False, fontsize=9)
 
 
 def picture_format(path: PathLike) -> str:

@@ -9,6 +9,8 @@ from itertools import pairwise
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
+from inducta.report.figures import legend_above
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -104,7 +106,7 @@ def _move_outer_legend(panel: Axes, undo: ExitStack) -> None:
     if legend and legend.get_bbox_to_anchor().bounds != panel.bbox.bounds:
         _change(undo, legend.set_visible, True, False)
         place = {"loc": "upper center", "bbox_to_anchor": (0.45, 0), "borderaxespad": 4.5}
-        moved = panel.add_artist(Legend(panel, **_in_two_columns(legend), **place))
+        moved = panel.add_artist(Legend(panel, **_in_two_columns(legend), **place, frameon=False, fontsize=9))
         moved.set_clip_on(False)
         undo.callback(moved.remove)
 
@@ -112,20 +114,14 @@ def _move_outer_legend(panel: Axes, undo: ExitStack) -> None:
 def _fold_legends(figure: Figure, undo: ExitStack) -> None:
     """The figure's own legends go above the panels."""
     for legend in list(figure.legends):
-        _change(undo, figure.set_layout_engine, figure.get_layout_engine(), "constrained")
+        undo.callback(figure.set_layout_engine, figure.get_layout_engine())
         figure.legends.remove(legend)
         undo.callback(figure.legends.append, legend)
-        undo.callback(figure.legend(**_in_two_columns(legend), loc="outside upper center").remove)
+        undo.callback(legend_above(figure, **_in_two_columns(legend)).remove)
 
 
 def _in_two_columns(legend: Legend) -> dict[str, Any]:
     """The keywords of a legend with the same entries: in one column, if two would not fit."""
     labels = [fill(text.get_text(), 45) for text in legend.get_texts()]
     columns = 2 if max(map(len, labels), default=0) <= 18 else 1
-    return {
-        "handles": legend.legend_handles,
-        "labels": labels,
-        "ncols": columns,
-        "frameon": False,
-        "fontsize": 9,
-    }
+    return {"handles": legend.legend_handles, "labels": labels, "ncols": columns}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammainc, gammaincinv, ndtr
 
-from inducta.fitting.population.mixtures import Mixtures, choose
+from inducta.fitting.mixtures import Mixtures, choose
 from inducta.fitting.population.model import (
     Group,
     Population,

@@ -14,7 +14,7 @@ from inducta.fitting.population.quantities import ENOUGH, R_HAT, derived, diagno
 from inducta.fitting.population.sweeps import Stretch, Tuning
 from inducta.fitting.population.tuning import first_tuning, retune
 from inducta.fitting.problem import Result
-from inducta.fitting.runner import Runner, signature
+from inducta.fitting.runner import Runner
 from inducta.fitting.sampling import DRAWS
 from inducta.fitting.space import generator
 from inducta.parallel import spread
@@ -148,7 +148,7 @@ def _first_state(population: Population, starts: np.ndarray, random: np.random.G
 def _signature(population: Population) -> bytes:
     """A digest of the model and the data, by which saved pieces are known."""
     problem, layout = population.problem, population.layout
-    digest = sha256("".join(signature(problem, person) for person in range(len(problem))).encode())
+    digest = sha256("".join(problem.probe.signatures).encode())
     for array in (
         layout.condition,
         population.likelihood.to_probits,

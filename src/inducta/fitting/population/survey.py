@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inducta.fitting.mixtures import Mixtures, fit_mixtures
 from inducta.fitting.population.likelihood import Likelihood
-from inducta.fitting.population.mixtures import Mixtures, fit_mixtures
 from inducta.fitting.population.model import squared_length
 from inducta.fitting.population.moves import accepted
 

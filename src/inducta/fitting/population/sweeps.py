@@ -11,8 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from inducta.fitting.mixtures import Mixtures
 from inducta.fitting.population import moves
-from inducta.fitting.population.mixtures import Mixtures
 from inducta.fitting.population.model import Population, Score
 from inducta.fitting.population.moves import State
 from inducta.fitting.population.scaling import Scaling

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.special import ndtri
 
+from inducta.fitting.mixtures import Mixtures
 from inducta.fitting.population import moves
-from inducta.fitting.population.mixtures import Mixtures
 from inducta.fitting.population.model import Group, Population
 from inducta.fitting.population.moves import CHAINS, State
 from inducta.fitting.population.scaling import Scaling, fit_scaling

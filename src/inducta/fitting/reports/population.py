@@ -128,7 +128,8 @@ def plot_effects(effects: pd.DataFrame, by: str | None = None) -> Figure:
         panel.hlines(rows["_row"], rows["lower"], rows["upper"], color=COLOURS[0])
         fills = [COLOURS[0] if clear else "white" for clear in rows["lower"] * rows["upper"] > 0]
         panel.scatter(rows["estimate"], rows["_row"], c=fills, edgecolors=COLOURS[0], zorder=3)
-        panel.set(title=fill(term, 24), xlabel="effect on the probit scale", ylim=(len(labels) - 0.5, -0.5))
+        panel.set(title=fill(term, 24), ylim=(len(labels) - 0.5, -0.5))
         panel.set_yticks(range(len(labels)), labels)
         panel.locator_params(axis="x", nbins=4)
+    figure.supxlabel("effect on the probit scale", fontsize=10)
     return figure

@@ -15,6 +15,7 @@ from inducta.fitting.plots import panel_grid
 from inducta.fitting.predictive import PEOPLE, Checks
 from inducta.report import COLOURS, Section
 from inducta.report.categories import label_categories
+from inducta.report.figures import legend_above
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -76,13 +77,10 @@ def plot_predictive(predictive: pd.DataFrame) -> Figure:
     for title, panel in zip(titles, panels, strict=True):
         rows = predictive[predictive["panel"] == title]
         handles |= (_draw_categories if _categories(rows[x]) else _draw_curves)(panel, rows, colours)
-        panel.set_title(fill(title, 36), fontsize=10)
+        panel.set_title(fill(title, 36), fontsize=10, y=1)
     figure.supxlabel(x, fontsize=10)
     figure.supylabel(y, fontsize=10)
-    figure.set_layout_engine("constrained")
-    figure.legend(
-        handles.values(), handles, loc="outside upper center", ncols=min(len(handles), 4), frameon=False
-    )
+    legend_above(figure, handles.values(), handles, min(len(handles), 4))
     return figure
 
 

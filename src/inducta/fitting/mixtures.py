@@ -5,19 +5,19 @@ Points have the shape (people, points, coefficients). They are in single precisi
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
-from scipy.special import gammaln
-
-from inducta.fitting.population.model import log_determinant
+from scipy.special import chdtri, gammaln, ndtr, ndtri
 
 FREEDOM = 8.0
 EM_STEPS = 12
 DOUBT = 0.1  # for each of a component's unknowns, the points' overall shape counts as this many points
 SHRINK = 0.9  # a t distribution's variance exceeds its scale
+_TINY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,9 @@ class Mixtures:
         fields = [(mixtures.shares, mixtures.centres, mixtures.factors) for mixtures in several]
         return cls(*(np.concatenate(arrays, axis) for arrays in zip(*fields, strict=True)))
 
+    def of(self, people: np.ndarray | list[int]) -> Mixtures:
+        return Mixtures(self.shares[people], self.centres[people], self.factors[people])
+
     def scaled(self, share: float, width: float = 1.0) -> Mixtures:
         return Mixtures(share * self.shares, self.centres, width * self.factors)
 
@@ -47,7 +50,7 @@ class Mixtures:
         people, _, size = self.centres.shape
         inverses = np.linalg.inv(self.factors)
         constant = gammaln((FREEDOM + size) / 2) - gammaln(FREEDOM / 2) - size / 2 * np.log(FREEDOM * np.pi)
-        heights = constant + np.log(self.shares) - log_determinant(self.factors)
+        heights = constant + np.log(self.shares) - np.log(self.factors.diagonal(axis1=2, axis2=3)).sum(axis=2)
         arrays = [
             inverses.reshape(people, -1, size).mT,
             (inverses @ self.centres[..., None]).reshape(people, 1, -1),
@@ -60,13 +63,11 @@ class Mixtures:
     def parts(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Squared distances from the centres, and log shares of the density: (components, people, points)."""
         inverses, shifts, heights = self._prepared[:3]
-        people, count, size = points.shape
+        size = points.shape[2]
         white = points.astype(np.float32, copy=False) @ inverses
         white -= shifts
         summed = np.eye(len(heights), dtype=np.float32).repeat(size, axis=1)
-        distances = (summed @ np.square(white, out=white).reshape(people * count, -1).T).reshape(
-            -1, people, count
-        )
+        distances = np.ascontiguousarray((summed @ np.square(white, out=white).mT).swapaxes(0, 1))
         return distances, heights - (FREEDOM + size) / 2 * np.log(1 + distances / FREEDOM)
 
     def log_density(self, points: np.ndarray) -> np.ndarray:
@@ -74,12 +75,23 @@ class Mixtures:
 
     def fresh(self, count: int, random: np.random.Generator) -> np.ndarray:
         """Independent draws."""
-        which = (self.shares.cumsum(axis=1).T[:-1, :, None] < random.random((len(self.shares), count))).sum(
-            axis=0
-        )
-        centres, noise = self._components(which, random)
+        which = self._picked(random.random((len(self.shares), count)))
+        centres, noise = self._components(which, self._normal(which, random))
         width = np.sqrt(FREEDOM / random.chisquare(FREEDOM, which.shape), dtype=np.float32)
         return centres + width[..., None] * noise
+
+    def evenly(self, count: int, randoms: Sequence[np.random.Generator]) -> np.ndarray:
+        """Draws that cover each person's mixture more evenly than independent ones, in double precision.
+
+        They come from a lattice in the unit cube, which each person's generator shifts at random. So an
+        average over them is still unbiased, and has a smaller error (Cranley & Patterson 1976).
+        """
+        lattice = _lattice(count, self.centres.shape[2] + 2)
+        uniform = lattice + np.array([random.random(lattice.shape[1]) for random in randoms])[:, None]
+        uniform -= uniform >= 1
+        normal = ndtri(uniform[..., 1:].clip(_TINY))
+        centres, noise = self._components(self._picked(uniform[..., 0]), normal[..., 1:].astype(np.float32))
+        return centres + np.interp(normal[..., :1], *_widths()) * noise
 
     def nearby(self, points: np.ndarray, steps: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """A move from each point that leaves the mixture as it is, and is longest if its step is 1.
@@ -91,19 +103,41 @@ class Mixtures:
         which = choose(logs, random)
         distance = np.take_along_axis(distances, which[None], axis=0)[0]
         width = np.sqrt((FREEDOM + distance) / random.chisquare(FREEDOM + points.shape[-1], which.shape))
-        centres, noise = self._components(which, random)
+        centres, noise = self._components(which, self._normal(which, random))
         kept, added = np.sqrt(1 - steps**2, dtype=np.float32), np.multiply(steps, width, dtype=np.float32)
         return centres + kept[..., None] * (points - centres) + added[..., None] * noise
 
-    def _components(self, which: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """The centres of the components chosen, and normal noise in their shapes."""
+    def _picked(self, uniform: np.ndarray) -> np.ndarray:
+        """The component to which each uniform number falls."""
+        return (self.shares.cumsum(axis=1).T[:-1, :, None] < uniform).sum(axis=0)
+
+    def _normal(self, which: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        return random.standard_normal((*which.shape, self.centres.shape[2]), np.float32)
+
+    def _components(self, which: np.ndarray, normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The centres of the components chosen, and the standard `normal` noise in their shapes."""
         factors, centres = self._prepared[3:]
         people, components, size = self.centres.shape
-        every = random.standard_normal((*which.shape, size), np.float32) @ factors
+        every = normal @ factors
         noise = every.reshape(-1, size).take(
             components * np.arange(which.size).reshape(which.shape) + which, axis=0
         )
         return centres.take(components * np.arange(people)[:, None] + which, axis=0), noise
+
+
+@cache
+def _lattice(count: int, size: int) -> np.ndarray:
+    """Richtmyer's points in the unit cube: multiples of the square roots of the primes, modulo 1."""
+    primes = (n for n in itertools.count(2) if all(n % divisor for divisor in range(2, n)))
+    steps = [1 / count, *np.sqrt(list(itertools.islice(primes, size - 1)))]
+    return np.outer(np.arange(count), steps) % 1
+
+
+@cache
+def _widths() -> tuple[np.ndarray, np.ndarray]:
+    """A t distribution is a normal one of random width. This is that width at each normal quantile."""
+    quantiles = np.linspace(-7, 7, 1401)
+    return quantiles, np.sqrt(FREEDOM / chdtri(FREEDOM, ndtr(quantiles)))
 
 
 def total(logs: np.ndarray) -> np.ndarray:
