@@ -23,21 +23,46 @@ def within_people(points: pd.DataFrame, median: bool = False) -> pd.DataFrame:
 def over_people(each: pd.DataFrame) -> pd.DataFrame:
     """The keys of `within_people`'s table, with the `mean`, its standard error `se`, and `participants`."""
     cell, examples = _cells(each.iloc[:, 1:-1])
-    values, count = each.iloc[:, -1].to_numpy(float), np.bincount(cell)
+    summary = pd.DataFrame(_summary(cell, each.iloc[:, -1].to_numpy(float)))
+    return pd.concat([examples, summary], axis=1)
+
+
+def curve_means(points: pd.DataFrame) -> pd.DataFrame:
+    """Both steps at once for a table of `Scorer.curves`: indexed by panel and x, its columns named after y.
+
+    A predictive check does this for every replicate, so it makes no tables on the way.
+    """
+    _, _, x, y = points.columns
+    (person, _), (panel, panels), (step, steps) = (_codes(points.iloc[:, column]) for column in range(3))
+    values = points.iloc[:, 3].to_numpy(float, na_value=np.nan)
+    known = (person >= 0) & (panel >= 0) & (step >= 0) & ~np.isnan(values)
+    place = (panel * len(steps) + step)[known]
+    own = renumbered(place * (person.max() + 1) + person[known])
+    places, cell = np.unique(place[examples_of(own)], return_inverse=True)
+    keys = [panels[places // len(steps)].tolist(), steps[places % len(steps)].tolist()]
+    summary = _summary(cell, np.bincount(own, values[known]) / np.bincount(own))
+    return pd.DataFrame(summary, pd.MultiIndex.from_arrays(keys, names=["panel", x])).rename_axis(columns=y)
+
+
+def _summary(cell: np.ndarray, values: np.ndarray) -> dict[str, np.ndarray]:
+    count = np.bincount(cell)
     mean = np.bincount(cell, values) / count
     variance = np.bincount(cell, (values - mean[cell]) ** 2) / np.where(count > 1, count - 1, np.nan)
-    summary = pd.DataFrame({"mean": mean, "se": np.sqrt(variance / count), "participants": count})
-    return pd.concat([examples, summary], axis=1)
+    return {"mean": mean, "se": np.sqrt(variance / count), "participants": count}
+
+
+def _codes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Each cell's place among the column's sorted labels, or -1 if it is empty; and those labels."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array.codes.astype(np.int64), column.array.categories
+    return pd.factorize(column, sort=True)
 
 
 def _cells(keys: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     """A number for each row's combination of keys, and those combinations in sorted order."""
     joint = np.zeros(len(keys), dtype=np.int64)
     for _, column in keys.items():
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            codes, labels = column.array.codes, column.array.categories
-        else:
-            codes, labels = pd.factorize(column, sort=True)
+        codes, labels = _codes(column)
         joint = joint * len(labels) + codes
     cell = renumbered(joint)
     return cell, keys.iloc[examples_of(cell)].reset_index(drop=True)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from inducta.errors import UnknownScheduleError
-from inducta.fitting.averages import REACHED, over_people, within_people
+from inducta.fitting.averages import REACHED, curve_means
 from inducta.fitting.estimates import Estimates
 from inducta.fitting.model import Scorer
 from inducta.fitting.sampling import DRAWS
@@ -20,7 +20,7 @@ from inducta.strings import STRING
 PEOPLE = "people"
 REPLICATES = 19  # a new replicate falls within the range of 19 with probability 0.9
 
-Means = dict[str, pd.DataFrame]  # for each statistic, `over_people`'s table, indexed by panel and x
+Means = dict[str, pd.DataFrame]  # for each statistic, the table of `curve_means`
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,13 +106,8 @@ def _means(scorer: Scorer, table: pd.DataFrame, level: dict[str, str]) -> Means:
     named = {"curves": curves} if isinstance(curves, pd.DataFrame) else curves or {}
     found = {}
     for name, points in named.items():
-        _, _, x, y = points.columns
-        if len(points := points.set_axis(["participant", "panel", "x", "y"], axis=1).dropna()):
-            means = over_people(within_people(points))
-            index = pd.MultiIndex.from_arrays(
-                [means["panel"].tolist(), means["x"].tolist()], names=["panel", x]
-            )
-            found[name] = means.set_axis(index).rename_axis(columns=y)
+        if points.iloc[:, 3].count():
+            found[name] = curve_means(points)
     return found
 
 

@@ -128,8 +128,16 @@ def sample_people(problem: Problem, people: np.ndarray, guesses: np.ndarray) -> 
     return [found[place] for place in range(len(people))]
 
 
+def _tails_together(x: np.ndarray) -> np.ndarray:
+    """An order with each tail's points side by side, so that resampling keeps the tail's weight."""
+    standard = (x - x.mean(axis=0)) / x.std(axis=0)
+    most_extreme = np.abs(standard).argmax(axis=1)
+    return np.lexsort((standard[np.arange(len(x)), most_extreme], most_extreme))
+
+
 def _result(x: np.ndarray, log_weights: np.ndarray, random: np.random.Generator) -> Result:
-    chosen = _resampled(log_weights, DRAWS, random.random())
+    order = _tails_together(x)
+    chosen = order[_resampled(log_weights[order], DRAWS, random.random())]
     return {
         "draws": x[random.permutation(chosen)],
         "log_evidence": log_sum(log_weights) - np.log(len(x)),
