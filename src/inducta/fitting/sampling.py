@@ -88,13 +88,14 @@ def _adapt(problem: Problem, people: np.ndarray, guesses: np.ndarray, randoms: R
     latest = every_round = _first_proposals(problem, guesses)
     x = latest.evenly(count, randoms)
     heights, proposed = _log_posterior(problem, people, x), latest.log_density(x)
-    waiting, final = np.arange(len(people)), {}
+    waiting = np.arange(len(people))
+    final: dict[int, Mixtures] = {}
     while True:
         if (heights.max(axis=1) == -np.inf).any():
             raise ValueError("no parameter values were found that make these data possible")
         latest = fit_proposals(x, heights - proposed)
         more = (effective_size(heights - proposed) < 40 + 25 * size) & (x.shape[1] < MOST_POINTS)
-        final |= {waiting[place]: latest.of([place]) for place in np.flatnonzero(~more)}
+        final |= {waiting[place]: latest.of([place]) for place in np.flatnonzero(~more).tolist()}
         if not more.any():
             return Mixtures.joined([final[place] for place in range(len(people))], axis=0)
         waiting, x, heights, proposed = waiting[more], x[more], heights[more], proposed[more]

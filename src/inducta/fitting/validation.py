@@ -57,7 +57,7 @@ def _proposals(problem: Problem, draws: np.ndarray) -> Mixtures:
 def _evidences(problem: Problem, rests: list[Problem], proposals: Mixtures) -> tuple[np.ndarray, np.ndarray]:
     """Each person's log evidence for all the trials and then for each rest; and their effective points."""
     waiting = np.arange(len(problem))
-    randoms = [problem.generator(person, "validation") for person in waiting]
+    randoms = [problem.generator(person, "validation") for person in range(len(problem))]
     evidence, effective = np.empty((2, len(problem), 1 + FOLDS))
     log_weights = np.empty((len(problem), 1 + FOLDS, 0))
     while len(waiting):

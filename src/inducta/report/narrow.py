@@ -66,7 +66,10 @@ def _restack(figure: Figure, undo: ExitStack) -> int:
                 _change(undo, panel.set_subplotspec, place, grid[index])
             else:
                 old = place.get_gridspec()
-                ratios = {"width_ratios": old.get_width_ratios(), "height_ratios": old.get_height_ratios()}
+                ratios: dict[str, Any] = {
+                    "width_ratios": old.get_width_ratios(),
+                    "height_ratios": old.get_height_ratios(),
+                }
                 inner = inner or grid[index].subgridspec(*old.get_geometry(), **ratios)
                 _change(undo, panel.set_subplotspec, place, inner[place.num1 : place.num2 + 1])
             if index % across == 0 and _shares_hidden_labels(panel):
@@ -105,7 +108,7 @@ def _move_outer_legend(panel: Axes, undo: ExitStack) -> None:
     legend = panel.get_legend()
     if legend and legend.get_bbox_to_anchor().bounds != panel.bbox.bounds:
         _change(undo, legend.set_visible, True, False)
-        place = {"loc": "upper center", "bbox_to_anchor": (0.45, 0), "borderaxespad": 4.5}
+        place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.45, 0), "borderaxespad": 4.5}
         moved = panel.add_artist(Legend(panel, **_in_two_columns(legend), **place, frameon=False, fontsize=9))
         moved.set_clip_on(False)
         undo.callback(moved.remove)

@@ -47,8 +47,9 @@ class Section:
         """A lesser caution, which stands only here."""
         self.parts.append(Part("warning", text))
 
-    def equations(self, lines: Iterable[str]) -> None:
-        self.parts.append(Part("equations", "", content=list(lines)))
+    def equations(self, lines: Iterable[str], text: str = "") -> None:
+        """Equations, one a line, after the paragraph that introduces them."""
+        self.parts.append(Part("equations", text, content=list(lines)))
 
     def references(self, works: Iterable[str]) -> None:
         self.parts.append(Part("references", "", content=list(works)))

@@ -101,8 +101,7 @@ def _draws(fit: Fit, model: str) -> bytes:
 def _methods_section(fit: Fit) -> Section:
     section, paragraphs = Section("Methods, to adapt for a paper"), methods(fit)
     for paragraph in paragraphs:
-        section.text(paragraph.text)
-        section.equations(paragraph.equations)
+        section.equations(paragraph.equations, paragraph.text)
     section.references(references_of(paragraphs))
     section.file("methods.txt", as_text(paragraphs).encode, "The same as plain text.")
     return section

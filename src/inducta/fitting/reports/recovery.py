@@ -24,7 +24,11 @@ if TYPE_CHECKING:
     from inducta.fitting.recovery import Recovery
 
 RECOGNISED = 0.8  # the share of a model's own people for whom it must be chosen
-_OUTCOMES = {YES: "recovered", NO: "not recovered", UNDECIDED: "undecided"}
+_OUTCOMES = {
+    YES: "This design recovers {}.",
+    NO: "This design does not recover {}.",
+    UNDECIDED: "Recovery is undecided for {}.",
+}
 _FAULTS = {"r": "r is too low", "bias": "its bias is too large", "coverage": "its coverage is too low"}
 
 
@@ -73,8 +77,8 @@ def _simulation_section(recovery: Recovery) -> Section:
 def _parameter_section(model: str, parameters: pd.DataFrame, estimates: pd.DataFrame) -> Section:
     section, rows = Section(f"Parameters of {model}"), parameters.to_dict("records")
     names = parameters.groupby("verdict")["parameter"].agg(", ".join)
-    outcomes = [f"{words}: {names[word]}" for word, words in _OUTCOMES.items() if word in names]
-    section.finding(f"The parameters of {model} are {'; '.join(outcomes)}.")
+    outcomes = [words.format(names[word]) for word, words in _OUTCOMES.items() if word in names]
+    section.finding(f"{model}: {' '.join(outcomes)}")
     for row in rows:
         faults = [
             f"{_FAULTS[name]} ({cell(row[name])})" for name, met in conditions(row).items() if met is False

@@ -50,7 +50,8 @@ def opening_section(analysis: Analysis) -> Section:
     if dropped and analysis.of_mappings and measure_of(analysis.blocks) == "trials":
         section.caution(
             "Fast trials were dropped, so every count of trials and errors here is of those that were kept. "
-            "The blocks were longer than that, and the ideal observer misses what the dropped trials taught."
+            "The blocks were longer, and one that was stopped at a limit may pass for finished. The ideal "
+            "observer also misses what the dropped trials taught."
         )
     for warning in analysis.warnings:
         section.caution(warning)
