@@ -18,6 +18,14 @@ class Case(NamedTuple):
     shares: str = ""
 
 
+def _on_bandit(command, call, sizes=(2, 15, 150), shares=""):
+    """A case on the trials of a bandit, whose file is {trials}."""
+    path = "{data}/trials.csv"
+    command, call = command.replace("{trials}", path), call.replace("{trials}", repr(path))
+    return Case("people", sizes, command, call, "bandit", shares)
+
+
+_FEATURES = "colour+shape+size"
 _MAGNET = "--category=-3,40 --category 55,210 --noise 60"
 _LISTENER = "perception.Magnet([-3, 55], [40, 210], 60)"
 
@@ -68,6 +76,45 @@ CASES = {
         "fit {data}/trials.csv --model q-learning --out out",
         "fit('q-learning', '{data}/trials.csv')",
         "trials",
+    ),
+    "check": _on_bandit("check {trials}", "check({trials})", (3, 100, 1000)),
+    "twins": _on_bandit(
+        "simulate dual-rate --design {trials} --out out.csv",
+        "simulate('dual-rate', design={trials})",
+        (3, 100, 1000),
+    ),
+    "fit-diffusion": _on_bandit(
+        "fit {trials} --model dual-rate+diffusion --out out", "fit('dual-rate+diffusion', {trials})"
+    ),
+    "fit-race": _on_bandit(
+        "fit {trials} --model q-learning+race --out out", "fit('q-learning+race', {trials})"
+    ),
+    "fit-formula": _on_bandit(
+        "fit {trials} --model q-learning --method hierarchical --people {data}/people.csv "
+        "--formula 'alpha ~ age' --out out",
+        "fit('q-learning', {trials}, 'hierarchical', people='{data}/people.csv', formula='alpha ~ age')",
+        (15, 150),
+    ),
+    "fit-paired": _on_bandit(
+        "fit {trials} --model q-learning --method hierarchical --by session --out out",
+        "fit('q-learning', {trials}, 'hierarchical', by='session')",
+        (15, 150),
+        shares="fit-formula",
+    ),
+    "fit-features": Case(
+        "people",
+        (2, 15, 150),
+        f"fit {{data}}/trials.csv --model feature-discovery --column stimulus={_FEATURES} --out out",
+        f"fit('feature-discovery', '{{data}}/trials.csv', columns=dict(stimulus='{_FEATURES}'))",
+        "rules",
+    ),
+    "discover": Case(
+        "people",
+        (2, 15, 150),
+        f"discover {{data}}/trials.csv --model feature-discovery --column stimulus={_FEATURES} --out out",
+        f"discover('feature-discovery', '{{data}}/trials.csv', columns=dict(stimulus='{_FEATURES}'))",
+        "rules",
+        shares="fit-features",
     ),
     "compare": Case(
         "people",
@@ -153,6 +200,13 @@ CASES = {
         "characters.parse('{data}/character.png')",
         "character",
     ),
+    "split": Case(
+        "characters",
+        (2, 10, 100),
+        "characters split {data}/sheet.png --out out",
+        "characters.split('{data}/sheet.png')",
+        "sheet",
+    ),
     "generate": Case(
         "drawings",
         (9, 100, 1000),
@@ -174,6 +228,14 @@ CASES = {
         "characters classify {data}/images --examples {data}/examples --out out.csv",
         "characters.classify(['{data}/images'], '{data}/examples')",
         "images",
+    ),
+    "classify-generative": Case(
+        "images",
+        (1, 10, 100),
+        "characters classify {data}/images --examples {data}/examples --method generative --out out.csv",
+        "characters.classify(['{data}/images'], '{data}/examples', method='generative')",
+        "images",
+        shares="classify",
     ),
     "benchmark": Case(
         "trials",

@@ -148,3 +148,43 @@ def pen_files(folder, count):
 
 def alphabet(folder, _):
     pen_files(folder, 200)
+
+
+def sheet(folder, count):
+    """Rows of ten characters on one page."""
+    page = Image.new("L", (2200, 220 * (1 + (count - 1) // 10)), 255)
+    for number, shape in enumerate(_shapes(count)):
+        corner = 220 * np.array([number % 10, number // 10]) + 55
+        for stroke in _drawn(shape):
+            ImageDraw.Draw(page).line((stroke + corner).ravel().tolist(), 0, 3)
+    page.save(folder / "sheet.png")
+
+
+def _frame(people, length):
+    person, trial = np.indices((people, length)).reshape(2, -1)
+    return pd.DataFrame({"subject": person + 1, "trial": trial + 1})
+
+
+def bandit(folder, people):
+    """People who mostly stay after a win, on two arms that reverse, at two visits; and their ages."""
+    length, staying = 200, rng.uniform(0.65, 0.95, people)
+    choices, wins = np.zeros((2, people, length), int)
+    for trial in range(length):
+        stays = rng.random(people) < np.where(wins[:, trial - 1], staying, 0.45)
+        choices[:, trial] = np.where(stays, choices[:, trial - 1], 1 - choices[:, trial - 1])
+        wins[:, trial] = rng.random(people) < np.where(choices[:, trial] == trial // 25 % 2, 0.8, 0.2)
+    table = _frame(people, length).assign(choice=choices.ravel() + 1, reward=wins.ravel())
+    table["session"], table["rt"] = 1 + (table["trial"] > 100), 0.25 + rng.wald(0.5, 1.5, len(table)).round(3)
+    table.to_csv(folder / "trials.csv", index=False)
+    ages = pd.DataFrame({"subject": np.arange(people) + 1, "age": rng.integers(18, 70, people)})
+    ages.to_csv(folder / "people.csv", index=False)
+
+
+def rules(folder, people):
+    """People who slowly find that colour says whether shape or size decides the key."""
+    table = _frame(people, 300)
+    colour, shape, size = rng.integers((2, 3, 3), size=(len(table), 3)).T
+    right = np.where(colour == 0, shape, size)
+    key = np.where(rng.random(len(table)) < table["trial"] / 400, right, rng.integers(3, size=len(table)))
+    table = table.assign(colour=colour, shape=shape, size=size, response=key + 1, correct=key == right)
+    table.to_csv(folder / "trials.csv", index=False)
