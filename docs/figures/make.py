@@ -2,7 +2,8 @@
 
     python docs/figures/make.py [NAME ...]
 
-With no names it makes them all. The pictures of pages need Playwright, and Chromium on the PATH.
+With no names it makes them all. Those that show a benchmark's results come from that benchmark.
+The pictures of pages need Playwright, and Chromium on the PATH.
 """
 
 import re
@@ -16,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from PIL import Image
+from PIL import Image, ImageOps
 
 import inducta
 from inducta import beliefs, characters, coincidences
@@ -95,14 +96,6 @@ def invented():
     return characters.invent(characters.invent(count=5).images, 9).sheet()
 
 
-def tutorial_trials():
-    return inducta.simulate("hierarchical-bayes", 6, lapse=0.05)
-
-
-def tutorial_fit():
-    return inducta.fit(["q-learning", "flat-bayes", "hierarchical-bayes"], tutorial_trials())
-
-
 @recipe
 def curves():
     return inducta.analyze(inducta.simulate("forgetful-bayes", 20)).report.figures["curves"]
@@ -115,8 +108,14 @@ def reversals():
 
 
 @recipe
+def two_step():
+    return inducta.analyze(inducta.simulate("two-step", 40)).report.figures["two-step"]
+
+
+@recipe
 def predictive():
-    return tutorial_fit().plot()
+    trials = inducta.simulate("hierarchical-bayes", 6, lapse=0.05)
+    return inducta.fit(["q-learning", "flat-bayes", "hierarchical-bayes"], trials).plot()
 
 
 @recipe
@@ -140,6 +139,12 @@ def effects():
     people = pd.DataFrame({"participant": range(1, 13), "age": np.arange(20, 56, 3)})
     fit = inducta.fit("q-learning", trials, "hierarchical", people=people, formula="alpha ~ age + drug")
     return fit.report().figures["effects"]
+
+
+@recipe
+def rules():
+    trials = inducta.simulate("causal-structures", 4)
+    return inducta.discover("causal-structures", trials, task="contexts").plot(participant=2)
 
 
 @contextmanager
@@ -167,18 +172,25 @@ def screenshot(page):
     return Image.open(BytesIO(page.screenshot()))
 
 
-@recipe
-def experiment():
+def first_trial(task):
     with (
         TemporaryDirectory() as folder,
-        serving("experiment", "serve", "--data", f"{folder}/study", "--seed", "1") as address,
-        browser_page(800, 440) as page,
+        serving("experiment", "serve", "--task", task, "--data", f"{folder}/study", "--seed", "1") as address,
+        browser_page(480, 400) as page,
     ):
         page.goto(f"{address}/?participant=ann")
-        for button in ("I agree", "Continue", "I heard both"):
-            page.get_by_role("button", name=button).click()
-        page.locator(".lit").wait_for()
+        page.get_by_role("button", name="I agree").click()
+        page.locator("#instructions").wait_for()
+        while not page.locator("#trials").is_visible():
+            page.locator("button.primary:visible").click()
+            page.wait_for_timeout(1000)
         return screenshot(page)
+
+
+@recipe
+def experiment():
+    screens = [first_trial(task).convert("RGB") for task in ("braun2010", "shifts")]
+    return Image.fromarray(np.hstack([ImageOps.expand(screen, 3, "lightgrey") for screen in screens]))
 
 
 @recipe

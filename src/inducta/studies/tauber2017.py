@@ -86,8 +86,9 @@ def _observers() -> Section:
     section.figure("conservatism-observers", plot_observers(_FINE, curves), caption)
     add_claims(section, "conservatism-observers", claims)
     section.finding(
-        "An observer who keeps only some of the evidence changes their mind slowly. Beside an optimal one, "
-        f"about a drug, {claims[0].found}."
+        "An observer who keeps only some of the evidence is slow to be convinced. To take belief in the drug "
+        f"from 0.25 to 0.75 needs {_rise(curves['genetics, thinning']):.1f} more successes, where an optimal "
+        f"observer needs {_rise(curves['genetics, optimal']):.1f}."
     )
     return section
 

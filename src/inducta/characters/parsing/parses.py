@@ -123,7 +123,7 @@ def plot_program(panel: Axes, program: Program, ink: np.ndarray) -> None:
             panel.annotate("", tuple(path[-1]), tuple(path[-4]), arrowprops=arrow)
         badge = {"boxstyle": "circle,pad=0.15", "color": colour}
         panel.annotate(
-            str(number), tuple(path[0]), color="white", fontsize=7, ha="center", va="center", bbox=badge
+            str(number), tuple(path[0]), color="white", fontsize=8, ha="center", va="center", bbox=badge
         )
     panel.plot(*np.delete(program.controls[:, 0], program.firsts, axis=0).T, "k.", markersize=4)
 
