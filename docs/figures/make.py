@@ -143,8 +143,7 @@ def effects():
 
 @recipe
 def rules():
-    trials = inducta.simulate("causal-structures", 4)
-    return inducta.discover("causal-structures", trials, task="contexts").plot(participant=2)
+    return inducta.discover("grammar-bayes", inducta.simulate("grammar-bayes", 1)).plot(participant=1)
 
 
 @contextmanager
