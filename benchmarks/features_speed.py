@@ -92,7 +92,7 @@ def race(trials):
     assert np.allclose(again, table["log_likelihood"]), "The script is of another model."
     lead = table["log_likelihood"].to_numpy() - scores
     print(f"{len(people)} people: {ours / len(people):.3f} s each, against {theirs / len(people):.3f} s")
-    print(f"{theirs / ours:.1f}x the script (target 3x)")
+    print(f"{theirs / ours:.1f}x the script")
     print(f"Our optimum is better for {(lead > 0.1).sum()} people, and worse for {(lead < -0.1).sum()}.")
 
 

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from inducta.report import Section
 
 _CHECKED_TRIALS = 100  # on which lanes are compared with plain numbers, for each of eight parameter sets
-_DERIVED = ("record", "_twins", "_without_lapses", "_plan", "_stages")
+_DERIVED = ("record", "_twins", "_without_lapses", "_plan", "_stages", "_first_alike")
 
 
 class TrialScorer(Scorer):
@@ -93,11 +93,19 @@ class TrialScorer(Scorer):
         if len(self.machines) == 1:
             out = self.machines[0].score(self.data, counted, people, values)
         else:
-            out, of_entry = np.empty(len(people)), self.of_person[people]
+            out, of_entry = np.empty(len(people)), self._first_alike[self.of_person[people]]
             for place in np.unique(of_entry):
                 own = of_entry == place
                 out[own] = self.machines[place].score(self.data, counted, people[own], values[own])
         return np.where(np.isnan(out), -np.inf, out)
+
+    @cached_property
+    def _first_alike(self) -> np.ndarray:
+        """For each machine, the first that gives the same scores, so that their people share one call."""
+        first: dict[Any, int] = {}
+        return np.array(
+            [first.setdefault(each.likeness(), place) for place, each in enumerate(self.machines)]
+        )
 
     def _check_lanes(self) -> None:
         """Use lanes only if they give what plain numbers do, for values from all over the prior."""

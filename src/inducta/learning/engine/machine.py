@@ -71,6 +71,12 @@ class Machine:
         )
         self._forget()
 
+    def likeness(self) -> tuple[Any, ...]:
+        """All of the task that reaches a learner. Tasks that differ only in their labels have the same."""
+        arrays = (self.task.initial_responses, *self.extras.values())
+        contents = tuple((array.dtype, array.shape, array.tobytes()) for array in arrays)
+        return self.facts, len(self.task.responses), tuple(self.extras), contents
+
     def with_parameter_sets(self, count: int) -> Machine:
         """The machine whose `values` hold this many sets of parameters, end to end."""
         machine = copy(self)
