@@ -21,16 +21,16 @@ from scipy import stats
 from scipy.special import ndtr
 
 import inducta
-from inducta.fitting.people import spread_values
 from inducta.fitting.population.question import FitWarning
 from inducta.fitting.space import Space, probit, probit_moments
+from inducta.fitting.true_values import spread_values
 from inducta.report import new_figure
-from inducta.workflow.models import get_design, get_models
+from inducta.workflow.models import get_models, get_task
 
 STUDIES, PEOPLE = 50, 16
 BOUNDS = {"beta": (0, 30), "go": (-5, 5), "alpha": (0, 1), "lapse": (0, 1)}
 [Q_LEARNING] = get_models("q-learning", {"carry": 0})
-SPACE, BANDIT = Space(Q_LEARNING), get_design([Q_LEARNING], "bandit")
+SPACE, BANDIT = Space(Q_LEARNING), get_task([Q_LEARNING], "bandit")
 
 
 def uniform(parameter):

@@ -14,7 +14,7 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 import inducta
-from inducta.fitting.people import spread_values
+from inducta.fitting.true_values import spread_values
 from inducta.workflow.models import get_models
 
 DATA = Path(os.environ["INDUCTA_DATA"]) / "rewards"

@@ -17,9 +17,14 @@ def listing(names: Sequence[str], most: int = 30) -> str:
     return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
 
 
+def plural(count: int, noun: str) -> str:
+    """A noun in the number that a count needs, as in "trial" and "trials"."""
+    return noun if count == 1 else f"{noun}s"
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun, as in "1 trial" and "1,200 trials"."""
-    return f"{count:,} {noun}{'s' * int(count != 1)}"
+    return f"{count:,} {plural(count, noun)}"
 
 
 def unknown(kind: str, name: object, choices: Iterable[object]) -> InputError:

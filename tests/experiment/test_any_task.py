@@ -16,7 +16,7 @@ from inducta import Block, Environment, InputError, Task
 from inducta.experiment import export, export_bids, export_bonuses
 from inducta.experiment.messages import Answers, Join, Refusal, Visit
 from inducta.learning import environments
-from inducta.learning.design import task_for
+from inducta.learning.assignment import task_for
 from inducta.learning.presentation import Bonus, Question
 from inducta.learning.procedure import Run
 from inducta.learning.taskfile import READY

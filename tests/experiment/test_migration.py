@@ -47,7 +47,7 @@ def test_a_copy_is_kept_and_the_runs_go_on_under_other_random_numbers(old, monke
 
 def test_a_migration_that_fails_changes_nothing(old, monkeypatch):
     before = dump(old / FILE_NAME)
-    monkeypatch.setattr(schema, "Progress", None)
+    monkeypatch.setattr(schema, "Place", None)
     with pytest.raises(TypeError), writing(old):
         pass
     assert dump(old / FILE_NAME) == before

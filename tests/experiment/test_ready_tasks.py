@@ -9,7 +9,7 @@ import pytest
 from visits import click
 
 import inducta
-from inducta.learning.design import task_for
+from inducta.learning.assignment import task_for
 
 TRIALS = 8
 ON_SCREEN = """() => {

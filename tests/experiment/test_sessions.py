@@ -15,7 +15,7 @@ from inducta.experiment.sessions import Sessions
 from inducta.experiment.setup import Setup
 from inducta.experiment.store import FILE_NAME, reading, record_task, writing
 from inducta.experiment.wording import read_wording
-from inducta.learning.design import task_for
+from inducta.learning.assignment import task_for
 from inducta.learning.procedure import Run
 from inducta.learning.task import Block, Task, braun2010
 

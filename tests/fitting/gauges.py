@@ -56,10 +56,10 @@ class Gauges(Model):
 
     NOISE: ClassVar[float] = 0.3
 
-    def bind(self, table, design=None):
+    def bind(self, table, task=None):
         return GaugeScorer(table)
 
-    def simulate(self, values, design=None, seed=0):
+    def simulate(self, values, task=None, seed=0):
         return readings(
             np.random.default_rng(seed).normal(ndtri(values), self.NOISE), self.NOISE, padded=False
         )

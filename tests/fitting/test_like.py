@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 import inducta
 from inducta import InputError, Parameter
-from inducta.fitting.people import spread_values
+from inducta.fitting.true_values import spread_values
 from inducta.record import Finding, Record
 from inducta.workflow import comparing, planning
 from inducta.workflow.fitted import read_fitted
@@ -25,7 +25,7 @@ USUALLY_FIXED = replace(TWO, parameters=(chance("p"), chance("q", free=False)))
 class Recorded(Coins):
     """Coins whose scorer says how its data were read, and in whose first coin `q` cannot matter."""
 
-    def bind(self, table, design=None):
+    def bind(self, table, task=None):
         scorer = super().bind(table)
         scorer.record = Record(("tosses.csv",), findings=(Finding("left out", "A coin rolled away."),))
         scorer.settings, scorer.replay = {"outcome_range": [0, 100]}, "The same coins are tossed."

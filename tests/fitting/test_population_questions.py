@@ -14,8 +14,8 @@ import inducta
 from inducta.fitting.population import sweeps
 from inducta.fitting.population.covariates import variables, with_covariates
 from inducta.fitting.population.formula import columns, parse
-from inducta.fitting.population.layout import lay_out
 from inducta.fitting.population.question import FitWarning
+from inducta.fitting.population.regressions import regressions_of
 from inducta.fitting.problem import Problem
 from inducta.workflow.fitted import read_fitted
 
@@ -31,7 +31,7 @@ def regression(formula, table):
     problem = Problem(GAUGE, GAUGE.bind(table), 0)
     formulas = parse(formula)
     found = variables(problem.scorer.table, formulas[0].variables, problem.used)
-    return lay_out(problem, found, formulas, {"": problem.used}).spans[0].regression
+    return regressions_of(problem, found, formulas, {"": problem.used}).spans[0].regression
 
 
 def test_pairing_finds_a_small_change_in_people_who_differ_much():

@@ -8,9 +8,9 @@ from scipy import stats
 
 import inducta
 from inducta.fitting.population import moves
-from inducta.fitting.population.layout import lay_out
 from inducta.fitting.population.model import Group, Population, Spread
 from inducta.fitting.population.question import FitWarning
+from inducta.fitting.population.regressions import regressions_of
 from inducta.fitting.population.sweeps import Stretch
 from inducta.fitting.population.tuning import first_tuning
 from inducta.fitting.problem import Problem
@@ -78,8 +78,8 @@ def test_each_kind_of_move_keeps_the_prior_where_data_say_nothing(together):
     visits = pd.concat([readings(np.zeros((2, 2)), 1e6, visit=visit) for visit in (0, 1)])
     problem, random = Problem(GAUGES, GAUGES.bind(visits), 0), np.random.default_rng(2)
     visit = problem.scorer.table["visit"].to_numpy()
-    layout = lay_out(problem, problem.scorer.table[[]], [], {"0": visit == 0, "1": visit == 1})
-    population = Population(problem, layout, correlated=True)
+    regressions = regressions_of(problem, problem.scorer.table[[]], [], {"0": visit == 0, "1": visit == 1})
+    population = Population(problem, regressions, correlated=True)
     coefficients = random.normal(size=(4, 2, 4))
     group = Group(np.zeros((4, 4)), Spread(np.tile(np.eye(4), (4, 1, 1))))
     state = moves.State(group, coefficients, moves.scored(population.likelihood, coefficients))

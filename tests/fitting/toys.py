@@ -46,16 +46,16 @@ class CoinScorer(Scorer):
 
 @dataclass(frozen=True)
 class Coins(Model):
-    """Everyone tosses two coins, whose chances of heads are `chances(values)`. The design is the count."""
+    """Everyone tosses two coins, whose chances of heads are `chances(values)`. The task is the count."""
 
     chances: object = None
     breaks_for: str = ""
 
-    def bind(self, table, design=None):
+    def bind(self, table, task=None):
         return CoinScorer(self, table)
 
-    def simulate(self, values, design=None, seed=0):
-        each = design or 100
+    def simulate(self, values, task=None, seed=0):
+        each = task or 100
         people = np.repeat([str(i + 1) for i in range(len(values))], each)
         scorer = self.bind(
             pd.DataFrame({"participant": people, "coin": np.arange(len(people)) % 2, "heads": 0})

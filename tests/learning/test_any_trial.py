@@ -132,7 +132,7 @@ def test_a_column_of_the_users_is_not_replaced():
 
 
 def test_features_reach_a_learner_through_its_task():
-    from inducta.learning.design import task_for
+    from inducta.learning.assignment import task_for
 
     trials = pd.DataFrame({"hue": ["red", "blue", "red"], "form": ["o", "x", "x"], "response": [1, 2, 1]})
     task = task_for(inducta.read_trials(trials.assign(outcome=[1, 0, 1]), columns={"stimulus": "hue+form"}))

@@ -6,7 +6,7 @@ import pytest
 
 import inducta
 from inducta import Block, InputError, Task
-from inducta.learning.design import task_for
+from inducta.learning.assignment import task_for
 
 
 def bare(trials, *dropped):

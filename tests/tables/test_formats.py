@@ -13,7 +13,7 @@ from scipy.io import savemat
 
 from inducta.errors import InputError
 from inducta.tables import LeftOut, NotATableError, is_table, read_table, read_tables
-from inducta.tables.conditions import check_occurred, meeting
+from inducta.tables.selecting import check_occurred, meeting
 
 EXPECT = ("participant", "stimulus", "response", "correct")
 TRIALS = {"stimulus": ["1", "2", "1"], "response": ["f", " ", "j"], "correct": ["0", "1", "1"]}

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inducta.errors import InputError
-from inducta.tables import formats, layout, read_table
+from inducta.tables import finding, formats, read_table
 
 CLEAN = "name,value\nZoë,1.5\n0506,2000.25\n"
 RECORDS = [{"name": "Zoë", "value": 1.5}, {"name": "0506", "value": 2000.25}]
@@ -177,7 +177,7 @@ def test_a_frame_is_read_as_its_file_would_be():
 def test_limits(read, monkeypatch):
     with pytest.raises(InputError, match="unpacks to more than"):
         read(gzip.compress(bytes(60_000_000)))
-    monkeypatch.setattr(layout, "MAX_CELLS", 100)
+    monkeypatch.setattr(finding, "MAX_CELLS", 100)
     with pytest.raises(InputError, match="too many"):
         read(CLEAN * 10)
     monkeypatch.setattr(formats, "MAX_BYTES", 10)

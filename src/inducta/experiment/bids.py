@@ -9,8 +9,8 @@ import pandas as pd
 
 from inducta import __version__
 from inducta.errors import InputError, listing
+from inducta.experiment.conventions import deadline_of
 from inducta.experiment.exporting import KIND, study_mark, trial_table
-from inducta.experiment.rules import deadline_of
 from inducta.experiment.store import reading, stored_task
 from inducta.files import PathLike, check_folder, command, replacing, replacing_in
 from inducta.learning.trials.keeping import DEFINITION

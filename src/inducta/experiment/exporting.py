@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from inducta.errors import InputError
-from inducta.experiment.rules import has_stimuli
+from inducta.experiment.conventions import has_stimuli
 from inducta.experiment.store import FILE_NAME, reading, stored_pictures, stored_task
 from inducta.files import PathLike, command, replacing
 from inducta.learning.task import Task

@@ -6,8 +6,8 @@ from itertools import islice
 
 from inducta.errors import InputError
 from inducta.experiment import shapes
+from inducta.experiment.conventions import NOGO, grid_of, has_stimuli, withholds
 from inducta.experiment.pictures import Picture
-from inducta.experiment.rules import NOGO, grid_of, has_stimuli, withholds
 from inducta.learning.presentation import ROLES, SHAPES, TEXT
 from inducta.learning.task import Block, Task
 

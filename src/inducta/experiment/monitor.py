@@ -13,7 +13,7 @@ from unicodedata import combining, normalize
 import numpy as np
 
 from inducta.errors import InputError
-from inducta.experiment.rules import shows_points
+from inducta.experiment.conventions import shows_points
 from inducta.experiment.store import reading, stored_task
 from inducta.learning.task import Task
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from inducta.experiment import rules
+from inducta.experiment import conventions
 from inducta.experiment.looks import is_pictured, labels_in
 from inducta.experiment.setup import Setup
 from inducta.experiment.wording import harmless
@@ -23,7 +23,7 @@ def setup_of(task: Task, options: Mapping[str, Any]) -> Setup:
         options.get(name) or _TEMPLATES.get_template(f"{name}.html").render(task=task, board=_board(task))
         for name in ("consent", "instructions")
     )
-    pause = options.get("pause", rules.pause_of(task))
+    pause = options.get("pause", conventions.pause_of(task))
     return Setup(
         consent, instructions, options.get("visible_cue", False), pause, options.get("completion_url") or None
     )
@@ -49,14 +49,14 @@ def refusal_page(reason: str) -> str:
 
 
 def _board(task: Task) -> dict[str, Any]:
-    grid = rules.grid_of(task)
+    grid = conventions.grid_of(task)
     return {
         "grid": grid,
         "squares": task.stimuli if grid else None,
         "responses": [] if is_pictured(task, "options") else labels_in(task, "options"),
         "pictured": {role: is_pictured(task, role) for role in ROLES},
-        "card": not grid and (rules.has_stimuli(task) or bool(task.states)),
-        "points": rules.shows_points(task),
-        "deadline": rules.deadline_of(task),
-        "withholding": rules.withholds(task),
+        "card": not grid and (conventions.has_stimuli(task) or bool(task.states)),
+        "points": conventions.shows_points(task),
+        "deadline": conventions.deadline_of(task),
+        "withholding": conventions.withholds(task),
     }

@@ -7,7 +7,7 @@ from typing import Any
 
 from inducta.experiment.looks import Looks
 from inducta.experiment.messages import Press
-from inducta.experiment.progress import Progress
+from inducta.experiment.place import Place
 from inducta.experiment.screen import Screen
 from inducta.experiment.store import insert
 from inducta.learning.task import Task
@@ -19,18 +19,16 @@ _STORED = (
 _THIS_PRESS = "run = :run AND number = :number AND :nonce = CASE :stage WHEN 1 THEN nonce ELSE nonce_2 END"
 
 
-def record(
-    store: sqlite3.Connection, task: Task, run: int, progress: Progress, looks: Looks, press: Press
-) -> None:
+def record(store: sqlite3.Connection, task: Task, run: int, place: Place, looks: Looks, press: Press) -> None:
     """Move the run on by this press, and store the trial and the run's new place."""
-    screen, practising = Screen(task, progress, looks), progress.practising
+    screen, practising = Screen(task, place, looks), place.practising
     response = screen.response_for(press.response)
-    outcome, points = progress.take(response)
-    saved = progress.save()
+    outcome, points = place.take(response)
+    saved = place.save()
 
     details: dict[str, Any] = dict(outcome.columns)
     if task.environment.offers:
-        details |= {f"option_{place}": label for place, label in enumerate(outcome.options, 1)}
+        details |= {f"option_{number}": label for number, label in enumerate(outcome.options, 1)}
     ending = "" if press.stage == 1 else "_2"
     if screen.stimulus_picture:
         details["stimulus_picture"] = screen.stimulus_picture

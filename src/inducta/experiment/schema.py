@@ -4,7 +4,7 @@ import json
 import sqlite3
 
 from inducta.errors import InputError
-from inducta.experiment.progress import Progress
+from inducta.experiment.place import Place
 from inducta.learning.task import Task
 
 FORMAT = 2
@@ -107,13 +107,13 @@ def migrate(store: sqlite3.Connection, resumable: bool) -> None:
 
 def _save_place(store: sqlite3.Connection, task: Task, run: sqlite3.Row) -> None:
     """Replay a run from its seed. One whose trials do not follow from it gets no place, and cannot go on."""
-    progress = Progress(task, run["group"], run["seed"])
+    place = Place(task, run["group"], run["seed"])
     query = "SELECT stimulus, response, correct_response FROM presses WHERE run = ? ORDER BY number"
     for stimulus, response, right in store.execute(query, (run["run"],)).fetchall():
         try:
-            outcome, _ = progress.take(response)
+            outcome, _ = place.take(response)
         except InputError:
             return
         if (outcome.stimulus, outcome.correct_response) != (stimulus, right):
             return
-    store.execute("INSERT INTO places VALUES (?, ?)", (run["run"], progress.save()))
+    store.execute("INSERT INTO places VALUES (?, ?)", (run["run"], place.save()))

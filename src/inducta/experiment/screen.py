@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
+from inducta.experiment.conventions import NOGO, deadline_of, has_stimuli, shows_points, withholds
 from inducta.experiment.looks import Looks, labels_in, options_in, set_name
 from inducta.experiment.messages import Refusal, Reply
-from inducta.experiment.progress import Progress
-from inducta.experiment.rules import NOGO, deadline_of, has_stimuli, shows_points, withholds
+from inducta.experiment.place import Place
 from inducta.learning.task import Task
 
 
 class Screen:
     """What is on screen while a response is awaited."""
 
-    def __init__(self, task: Task, progress: Progress, looks: Looks) -> None:
-        self._task, self._progress, run = task, progress, progress.run
-        pictures = looks.get(set_name(task, run.blocks, run.block, progress.practising), {})
+    def __init__(self, task: Task, place: Place, looks: Looks) -> None:
+        self._task, self._place, run = task, place, place.run
+        pictures = looks.get(set_name(task, run.blocks, run.block, place.practising), {})
         self.stimulus_picture = pictures.get("stimuli", {}).get(run.stimulus)
         self.option_pictures = pictures.get(options_in(run.state), {})
         order = run.options if task.environment.offers else self.option_pictures or task.responses
@@ -28,14 +28,14 @@ class Screen:
         return list(self._labels)
 
     def reply(self) -> Reply:
-        task, progress, run = self._task, self._progress, self._progress.run
+        task, place, run = self._task, self._place, self._place.run
         reply = {
-            "number": progress.number,
-            "stage": progress.stage,
+            "number": place.number,
+            "stage": place.stage,
             "block": run.block,
             "blocks": len(run.blocks),
             "trial": run.trial,
-            "practice": progress.practising,
+            "practice": place.practising,
             "test": not run.blocks[run.block - 1].feedback,
             "stimulus": (self.stimulus_picture or run.stimulus) if has_stimuli(task) else None,
             "options": self.options,
@@ -43,13 +43,13 @@ class Screen:
         if run.state is not None:
             reply["room"] = [task.states.index(run.state), run.state]
         if shows_points(task) or task.bonus:
-            reply["total"] = progress.total
+            reply["total"] = place.total
         return reply
 
     def response_for(self, button: str | None) -> str | None:
         """The label of a button that was pressed. With none, the response is withholding or a miss."""
         if button is None and deadline_of(self._task):
-            return NOGO if withholds(self._task) and NOGO in self._progress.run.options else None
+            return NOGO if withholds(self._task) and NOGO in self._place.run.options else None
         if button not in self._labels:
             raise Refusal(422, "That is not one of the responses on offer.")
         return self._labels[button]

@@ -149,7 +149,8 @@ def _listen(host: str, port: int) -> socket.socket:
 def _announce(listener: socket.socket, secret: str, served: list[str]) -> None:
     host, port = listener.getsockname()[:2]
     address = ip_address(host)
-    name = socket.gethostname() if address.is_unspecified else f"[{host}]" if address.version == 6 else host
+    in_a_link = f"[{host}]" if address.version == 6 else host
+    name = socket.gethostname() if address.is_unspecified else in_a_link
     lines = [
         f"Participants:  http://{name}:{port}/?participant=ID",
         f"Experimenter:  http://{name}:{port}/experimenter?secret={secret}",

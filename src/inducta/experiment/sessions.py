@@ -16,8 +16,8 @@ from dataclasses import asdict
 
 from inducta.experiment.looks import Looks, all_pictures, deal
 from inducta.experiment.messages import About, Answers, Cue, Join, Press, Refusal, Reply, Visit
+from inducta.experiment.place import Place
 from inducta.experiment.presses import mark_unseen, record, stored_press
-from inducta.experiment.progress import Progress
 from inducta.experiment.screen import Screen, feedback
 from inducta.experiment.setup import Setup
 from inducta.experiment.store import insert, stored_pictures, task_mark, total_points
@@ -38,7 +38,7 @@ class Sessions:
     def __init__(self, store: sqlite3.Connection, task: Task, setup: Setup, seed: int | None) -> None:
         self._store, self._task, self._setup, self._seed = store, task, setup, seed
         self._pictures = stored_pictures(store)
-        self._under_way: dict[int, tuple[Progress, Looks]] = {}
+        self._under_way: dict[int, tuple[Place, Looks]] = {}
         definition = (json.dumps(asdict(setup)),)
         with store:
             store.execute("INSERT OR IGNORE INTO setups (definition) VALUES (?)", definition)
@@ -70,9 +70,7 @@ class Sessions:
     def check(self, given: Answers, key: str) -> Reply:
         """The places of the questions that were not answered rightly. Nothing is stored."""
         rights = [question.answers.index(question.right) for question in self._task.questions]
-        return {
-            "wrong": [place for place, right in enumerate(rights) if given.answers[place:][:1] != [right]]
-        }
+        return {"wrong": [i for i, right in enumerate(rights) if given.answers[i : i + 1] != [right]]}
 
     def join(self, join: Join, key: str) -> Reply:
         """Start a run in the smallest group, unless the participant has one."""
@@ -89,11 +87,11 @@ class Sessions:
         """
         row = self._owned(press, key)
         if row["status"] == "running":
-            progress, looks = self._progress(row)
-            if (press.number, press.stage) == (progress.number, progress.stage):
+            place, looks = self._place(row)
+            if (press.number, press.stage) == (place.number, place.stage):
                 with self._running_task(row["run"]):
-                    record(self._store, self._task, row["run"], progress, looks, press)
-                if progress.run.finished:
+                    record(self._store, self._task, row["run"], place, looks, press)
+                if place.run.finished:
                     self._finish(row)
         trial = stored_press(self._store, row["run"], press)
         if trial and press.unseen:
@@ -138,7 +136,7 @@ class Sessions:
             raise Refusal(403, "The questions on the instructions must be answered rightly first.")
         group, seed, now = min(self._task.groups, key=self._size_of), self._seed_of(run), time.time()
         with self._running_task(run):
-            saved = Progress(self._task, group, seed).save()
+            saved = Place(self._task, group, seed).save()
         insert(
             self._store,
             "runs",
@@ -205,14 +203,14 @@ class Sessions:
             return secrets.randbits(8 * SEED_BYTES)
         return int(_hash(f"{self._seed} {run}")[: 2 * SEED_BYTES], 16)
 
-    def _progress(self, row: sqlite3.Row) -> tuple[Progress, Looks]:
+    def _place(self, row: sqlite3.Row) -> tuple[Place, Looks]:
         if row["run"] not in self._under_way:
-            place = self._store.execute("SELECT saved FROM places WHERE run = ?", (row["run"],)).fetchone()
-            if place is None:
+            stored = self._store.execute("SELECT saved FROM places WHERE run = ?", (row["run"],)).fetchone()
+            if stored is None:
                 raise Refusal(409, "This run cannot go on: its stored trials do not follow from its seed.")
             with self._running_task(row["run"]):
-                progress = Progress(self._task, row["group"], row["seed"], place["saved"])
-            self._under_way[row["run"]] = progress, json.loads(row["looks"])
+                place = Place(self._task, row["group"], row["seed"], stored["saved"])
+            self._under_way[row["run"]] = place, json.loads(row["looks"])
         return self._under_way[row["run"]]
 
     def _change_status(self, row: sqlite3.Row, old: str, new: str) -> None:
@@ -221,7 +219,7 @@ class Sessions:
 
     def _state(self, row: sqlite3.Row) -> Reply:
         if row["status"] == "running":
-            return {"status": "running", **Screen(self._task, *self._progress(row)).reply()}
+            return {"status": "running", **Screen(self._task, *self._place(row)).reply()}
         if row["status"] == "abandoned":
             return {"status": "abandoned"}
         total, bonus = total_points(self._store, row["run"]), self._task.bonus

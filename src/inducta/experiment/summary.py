@@ -9,9 +9,9 @@ from html import unescape
 from itertools import groupby
 from typing import Any
 
-from inducta.errors import listing
+from inducta.errors import counted, listing
+from inducta.experiment.conventions import deadline_of, grid_of
 from inducta.experiment.looks import is_pictured, labels_in
-from inducta.experiment.rules import deadline_of, grid_of
 from inducta.experiment.store import stored_pictures
 from inducta.experiment.wording import harmless
 from inducta.learning.presentation import ROLES
@@ -51,11 +51,11 @@ def summary(store: sqlite3.Connection, place: str, task: Task, options: Mapping[
 
 
 def _task_in_words(task: Task) -> str:
-    parts = [task.name, f"{len(task.groups)} group{'s' * (len(task.groups) > 1)}"]
+    parts = [task.name, counted(len(task.groups), "group")]
     if deadline := deadline_of(task):
         parts.append(f"{deadline:g} s to respond")
     if task.questions:
-        parts.append(f"{len(task.questions)} question{'s' * (len(task.questions) > 1)}")
+        parts.append(counted(len(task.questions), "question"))
     if task.bonus:
         parts.append(f"a bonus of {task.bonus.per_point:g} a point")
     return ", ".join(parts)
@@ -63,8 +63,11 @@ def _task_in_words(task: Task) -> str:
 
 def _shown(store: sqlite3.Connection, task: Task, role: str) -> str:
     files = sum(picture.role == role for picture in stored_pictures(store))
-    drawn = "shapes" if is_pictured(task, role) else "squares" if grid_of(task) else "text"
-    return f"{role} as {f'pictures, from {files} files' if files else drawn}"
+    if files:
+        return f"{role} as pictures, from {files} files"
+    if is_pictured(task, role):
+        return f"{role} as shapes"
+    return f"{role} as squares" if grid_of(task) else f"{role} as text"
 
 
 def _blocks_in_words(task: Task, blocks: Sequence[Block]) -> str:

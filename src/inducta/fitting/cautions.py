@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from inducta.errors import counted, listing
+from inducta.errors import counted, listing, plural
 from inducta.report.intervals import FEW_PEOPLE
 
 FEW_DRAWS = 50  # effective draws below which a person's intervals and evidence are rough
@@ -24,7 +24,7 @@ def failures(table: pd.DataFrame, scores: pd.DataFrame, by: str | None) -> list[
     causes[rough & (causes == "ok")] = "the posterior was hard to sample, so intervals and evidence are rough"
     fitted = table["model"] + f", {by} " + table[by] if by else table["model"]
     return [
-        f"{model}, participant{'s' * (len(people) > 1)} {listing(people.tolist(), 10)}: {cause}."
+        f"{model}, {plural(len(people), 'participant')} {listing(people.tolist(), 10)}: {cause}."
         for (model, cause), people in table["participant"].groupby([fitted, causes], sort=False)
         if cause != "ok"
     ]

@@ -80,7 +80,7 @@ def parameter_effects(
     real = setting.real_people(model)
     originals = originals_of(real, len(values), seed).repeat(2)
     people, data = setting.simulate(model, space.values(ndtr(probits)), seed, real, originals)
-    problem = Problem(model, model.bind(data, setting.design), seed)
+    problem = Problem(model, model.bind(data, setting.task), seed)
     for name in plan.effects.keys() - set(problem.space.names):
         raise InputError(f"{name} cannot matter in this design, so no effect on it can be found.")
     population = probits[:, [space.names.index(name) for name in problem.space.names]]

@@ -60,7 +60,7 @@ class Fit:
     findings
         Who was left out for lack of a covariate.
     data
-        The table that was fitted, and its design.
+        The table that was fitted, and its task.
     source, command
         Where that table came from, and what repeats the fit.
     """
@@ -94,7 +94,7 @@ class Fit:
         """What fit.json holds."""
         scorers = {label: scorer.settings for label, scorer in self.scorers.items()}
         models = model_settings({part.model: part.problem.model for part in self.parts})
-        name = next(iter(self.scorers.values())).design_name
+        name = next(iter(self.scorers.values())).task_name
         task = {"task": name} if name else {}
         return About(self.settings, scorers, self.record, self.source, models | task)
 
@@ -251,7 +251,7 @@ class Fit:
 def fit_models(
     models: Sequence[Model],
     table: pd.DataFrame,
-    design: Any = None,
+    task: Any = None,
     *,
     method: str = "ml",
     by: str | None = None,
@@ -276,7 +276,7 @@ def fit_models(
     for finding in findings:
         warnings.warn(finding.text, FitWarning, stacklevel=3)
     suited = {label: model.for_data(table) for label, model in labelled(models).items()}
-    problems = {label: Problem(model, model.bind(table, design), seed) for label, model in suited.items()}
+    problems = {label: Problem(model, model.bind(table, task), seed) for label, model in suited.items()}
     question.check(list(problems.values()))
     parts: list[Estimates] = []
     posteriors: list[Posterior] = []
@@ -298,7 +298,7 @@ def fit_models(
                 part.outdo(other)
     settings = {"method": method, **question.settings, "starts": starts or "as needed", "seed": seed}
     scorers = {label: problem.scorer for label, problem in problems.items()}
-    fit = Fit(parts, settings, scorers, posteriors, findings, data=(table, design))
+    fit = Fit(parts, settings, scorers, posteriors, findings, data=(table, task))
     for sentence in fit.population.unconverged if posteriors else ():
         warnings.warn(sentence, FitWarning, stacklevel=3)
     return fit

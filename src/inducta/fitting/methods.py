@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from inducta import __version__
+from inducta.errors import counted
 from inducta.fitting.description import Description
 from inducta.fitting.estimates import Estimates
 from inducta.fitting.parameters import Parameter
@@ -66,9 +67,7 @@ def _data(fit: Fit) -> Description:
     scored = fit.table.groupby("model")["n_trials"].sum().max()
     left_out = [each.text for each in fit.record.findings if each.kind == "left out"]
     people = fit.table["participant"].nunique()
-    opening = (
-        f"We fitted {_and(fit.models)} to {scored:,} responses of {people:,} participant{'s' * (people > 1)}."
-    )
+    opening = f"We fitted {_and(fit.models)} to {scored:,} responses of {counted(people, 'participant')}."
     scale = ""
     if limits := fit.about.reused.get("outcome_range"):
         scale = f"Outcomes from {limits[0]:g} to {limits[1]:g} were rescaled to lie from 0 to 1."

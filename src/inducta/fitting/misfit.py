@@ -43,7 +43,9 @@ class Gap:
     def follows(self) -> bool | None:
         """True if no gap is wide, False if one is wide beyond doubt, and else None."""
         size = abs(self.people - self.simulated)
-        return True if size <= self.tolerance else False if size > self.errors * self.error else None
+        if size <= self.tolerance:
+            return True
+        return False if size > self.errors * self.error else None
 
     @property
     def words(self) -> str:

@@ -47,7 +47,7 @@ class Scorer(ABC):
         Each is named after the reading option that sets it, as in ``{"outcome_range": [0, 100]}``.
     replay
         A sentence on where `resample` gets its schedule.
-    design_name
+    task_name
         What a report calls the task, if the model has one.
     """
 
@@ -60,7 +60,7 @@ class Scorer(ABC):
     record: Record | None = None
     settings: Mapping[str, Any] = {}
     replay: str = "Each simulated person is asked what the real one was asked."
-    design_name: str = ""
+    task_name: str = ""
 
     @abstractmethod
     def log_likelihood(
@@ -154,19 +154,19 @@ class Model(ABC):
     description: Description = field(default=Description(), kw_only=True, compare=False, repr=False)
 
     @abstractmethod
-    def bind(self, table: pd.DataFrame, design: Any = None) -> Scorer:
-        """Check and encode people's data. `design` is the family's own: for learners, the task."""
+    def bind(self, table: pd.DataFrame, task: Any = None) -> Scorer:
+        """Check and encode people's data. `task` is the family's own: for learners, a `Task` or its name."""
 
     @abstractmethod
-    def simulate(self, values: np.ndarray, design: Any = None, seed: int = 0) -> pd.DataFrame:
+    def simulate(self, values: np.ndarray, task: Any = None, seed: int = 0) -> pd.DataFrame:
         """A table for participants "1", "2", ..., one for each row of `values`."""
 
     def for_data(self, table: pd.DataFrame) -> Self:
         """This model with parameters suited to the data, as by bounds in their units. It is idempotent."""
         return self
 
-    def for_design(self, design: Any) -> Self:
-        """This model with parameters suited to a design that it is to be simulated in."""
+    def for_task(self, task: Any) -> Self:
+        """This model with parameters suited to a task that it is to be simulated in."""
         return self
 
     def described(self) -> Description:

@@ -16,10 +16,10 @@ from inducta.files import PathLike
 from inducta.fitting.comparison import CRITERIA, by_person, usable_criteria, wins
 from inducta.fitting.fit import Fit, fit_models, labelled, record_with_notes
 from inducta.fitting.model import Model
-from inducta.fitting.people import own_values, true_values
 from inducta.fitting.recoverability import COLUMNS, measure_recovery
 from inducta.fitting.reports.settings import model_settings
 from inducta.fitting.setting import Setting, originals_of
+from inducta.fitting.true_values import own_values, true_values
 from inducta.record import Record
 from inducta.repeat import Command
 
@@ -141,7 +141,7 @@ def recover_models(
             sentences.append(_whose_values(label, matched))
         people, data = setting.simulate(model, values, seed, real, originals)
         truths[label] = pd.DataFrame(values, columns=model.names).assign(participant=people)
-        fits[label] = fit_models(models, data, setting.design, seed=seed, **options)
+        fits[label] = fit_models(models, data, setting.task, seed=seed, **options)
     settings = {
         **model_settings(labelled(models)),
         **setting.settings(real),

@@ -18,9 +18,9 @@ from inducta.fitting.rowpeople import PARTICIPANT, check_copies, check_ids, chec
 from inducta.options import option
 from inducta.record import Finding, Record
 from inducta.tables import MISSING, EmptyTableError, NotATableError, Table, fold, is_table, read_tables
-from inducta.tables.conditions import Where, check_occurred, conditions, listed
 from inducta.tables.omissions import sentences
 from inducta.tables.roles import Columns, Roles, Source, labels
+from inducta.tables.selecting import Where, check_occurred, conditions, listed
 
 
 class Parser(Protocol):

@@ -51,7 +51,7 @@ class RowModel(Model):
 
     @abstractmethod
     def usual_rows(self) -> pd.DataFrame:
-        """What one person is asked in a simulation that is given no design."""
+        """What one person is asked in a simulation that is given no task."""
 
     @abstractmethod
     def curves(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -99,17 +99,17 @@ class RowModel(Model):
         """The table with other responses, given as in `rows`."""
         return table.assign(response=responses)
 
-    def bind(self, table: pd.DataFrame, design: Any = None) -> RowScorer:
+    def bind(self, table: pd.DataFrame, task: Any = None) -> RowScorer:
         table = read_rows(self, table, check_people=False)  # Simulated people may well repeat themselves.
         people, names = pd.factorize(table["participant"])
         table = table.iloc[np.argsort(people, kind="stable")].reset_index(drop=True)
         return RowScorer(self, table, list(names), np.append(0, np.bincount(people).cumsum()))
 
-    def simulate(self, values: np.ndarray, design: Any = None, seed: int = 0) -> pd.DataFrame:
-        """`design` is a table of what each person is asked; by default, `usual_rows`."""
+    def simulate(self, values: np.ndarray, task: Any = None, seed: int = 0) -> pd.DataFrame:
+        """`task` is a table of what each person is asked; by default, `usual_rows`."""
         asked = self.usual_rows()
-        if design is not None:
-            table = read_roles(design, self.roles)
+        if task is not None:
+            table = read_roles(task, self.roles)
             blank = table.frame.assign(response="")
             asked = self.parse(replace(table, frame=blank), []).reset_index(drop=True)
         people = np.repeat(np.arange(len(values)), len(asked))

@@ -1,4 +1,4 @@
-"""Where simulated people do their experiment: in a design, or as twins of real people."""
+"""Where simulated people do their experiment: in a task, or as twins of real people."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ import pandas as pd
 
 from inducta import progress
 from inducta.fitting.model import Model, Scorer
-from inducta.fitting.people import check_count
 from inducta.fitting.space import generator
+from inducta.fitting.true_values import check_count
 from inducta.record import Record
 from inducta.report.record import describe_data
 from inducta.strings import STRING
@@ -20,11 +20,11 @@ from inducta.strings import STRING
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """A design to simulate in, or real people's data whose design is copied.
+    """A task to simulate in, or real people's data whose design is copied.
 
     Attributes
     ----------
-    design
+    task
         As `Model.simulate` and `Model.bind` take it.
     table
         The real people's data, if any.
@@ -32,25 +32,25 @@ class Setting:
         Gives twins' data the `Scorer.settings` of the real data, so that both are fitted on one scale.
     """
 
-    design: Any = None
+    task: Any = None
     table: pd.DataFrame | None = None
     reread: Callable[[pd.DataFrame, Mapping[str, Any]], pd.DataFrame] | None = None
 
     def suit(self, model: Model) -> Model:
-        return model.for_design(self.design) if self.table is None else model.for_data(self.table)
+        return model.for_task(self.task) if self.table is None else model.for_data(self.table)
 
     def real_people(self, model: Model) -> Scorer | None:
-        return None if self.table is None else model.bind(self.table, self.design)
+        return None if self.table is None else model.bind(self.table, self.task)
 
     def settings(self, real: Scorer | None) -> dict[str, Any]:
         """The task, and what is taken from the real people's data, for a report's settings."""
-        name = getattr(self.design, "name", "") if real is None else real.design_name
+        name = getattr(self.task, "name", "") if real is None else real.task_name
         return {**({"task": name} if name else {}), **(real.settings if real else {})}
 
     def words(self, real: Scorer | None) -> str:
         """Which design this is, in a sentence or two."""
         if real is None:
-            name = getattr(self.design, "name", None)
+            name = getattr(self.task, "name", None)
             return (
                 f"The task is {name}." if name else "The design is the model's own, or one given in Python."
             )
@@ -63,7 +63,7 @@ class Setting:
         """An id for each row of `values`, and everyone's data. Row i is a twin of ``originals[i]``."""
         with progress.bar(f"Simulating {model.name}"):
             if real is None:
-                return [str(row + 1) for row in range(len(values))], model.simulate(values, self.design, seed)
+                return [str(row + 1) for row in range(len(values))], model.simulate(values, self.task, seed)
             people, data = _twins(real, originals, values, seed)
         return people, self.reread(data, real.settings) if self.reread and real.settings else data
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from inducta.errors import InputError, listing
-from inducta.learning.design import task_for
+from inducta.errors import InputError, counted, listing
+from inducta.learning.assignment import task_for
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike
 from inducta.learning.trials import TrialSource, as_trials, record_of
@@ -56,7 +56,7 @@ class Check:
         parts["Left out"] = parts["Left out"] or ["Nothing."]
         shown = ["\n  ".join([heading, *lines]) for heading, lines in parts.items() if lines]
         return "\n\n".join(
-            [f"{len(self.trials):,} trials of {people:,} participant{'s' * (people != 1)}{source}.", *shown]
+            [f"{len(self.trials):,} trials of {counted(people, 'participant')}{source}.", *shown]
         )
 
     def _columns(self) -> list[str]:

@@ -137,8 +137,8 @@ class Definition(Model):
         times = table.loc[table["response"].notna()].filter(items=TIMES).astype(float)
         return learner._guessing_until(times.max().max())
 
-    def for_design(self, design: Any) -> Self:
-        return (self._for_outcomes() if design.outcomes else self)._guessing_until(design.deadline)
+    def for_task(self, task: Any) -> Self:
+        return (self._for_outcomes() if task.outcomes else self)._guessing_until(task.deadline)
 
     @property
     def _max_rt(self) -> str | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError, listing
+from inducta.errors import InputError, listing, plural
 from inducta.learning.layout import Layout
 from inducta.learning.structures import RANDOM
 from inducta.learning.task import Block, Task, braun2010
@@ -62,7 +62,7 @@ def _people(layout: Layout, chosen: np.ndarray) -> str:
     return (
         f"{chosen.sum():,} people"
         if len(names) > 5
-        else f"participant{'s' * (len(names) > 1)} {listing(names)}"
+        else f"{plural(len(names), 'participant')} {listing(names)}"
     )
 
 
@@ -106,7 +106,12 @@ def _responses(layout: Layout) -> list[tuple[str, ...]]:
         usual = sorted(counts, key=lambda keys: (-counts[keys], -len(keys)))[:100]
         completed = {keys: next((more for more in usual if set(keys) <= set(more)), keys) for keys in counts}
         own = [completed[keys] for keys in own]
-    return [keys + (ANOTHER_KEY, "(a third)")[: max(2 - len(keys), 0)] for keys in own]
+    return [_at_least_two(keys) for keys in own]
+
+
+def _at_least_two(keys: tuple[str, ...]) -> tuple[str, ...]:
+    """Someone who pressed only one key, or none, still had a choice."""
+    return keys if len(keys) >= 2 else (*keys, ANOTHER_KEY, "(a third)")[:2]
 
 
 def _stimuli_recur(layout: Layout, per_block: np.ndarray, per_person: np.ndarray) -> np.ndarray:

@@ -97,14 +97,14 @@ class Learner(Definition):
         """
         return with_rule(self, name)
 
-    def bind(self, table: pd.DataFrame, design: TaskLike | None = None) -> TrialScorer:
+    def bind(self, table: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
         from inducta.learning.scoring import scorer_for
 
-        scorer = scorer_for(self, table, design)
+        scorer = scorer_for(self, table, task)
         scorer.check()
         return scorer
 
-    def simulate(self, values: np.ndarray, design: Any = None, seed: int = 0) -> pd.DataFrame:
+    def simulate(self, values: np.ndarray, task: Any = None, seed: int = 0) -> pd.DataFrame:
         from inducta.learning.simulation import simulate_each
 
-        return simulate_each(self, values, design or self.usual_task, seed, jobs=1)
+        return simulate_each(self, values, task or self.usual_task, seed, jobs=1)

@@ -12,18 +12,18 @@ import pandas as pd
 
 from inducta.errors import InputError, UnknownScheduleError
 from inducta.fitting.model import Scorer
+from inducta.learning.assignment import assign_tasks
 from inducta.learning.columns import column_values
 from inducta.learning.curves import learning_curves, plan_for
 from inducta.learning.curves.quantiles import stages_of, time_quantiles
 from inducta.learning.definition import Definition
-from inducta.learning.design import design_for
 from inducta.learning.encoding import NEW, Encoded
 from inducta.learning.engine import lanes, views
 from inducta.learning.engine.machine import Machine
 from inducta.learning.layout import Layout, row_error
+from inducta.learning.replay.contingency import as_shown
 from inducta.learning.replay.environment import no_payoffs
-from inducta.learning.replay.playing import play_scripts
-from inducta.learning.replay.procedure import as_shown
+from inducta.learning.replay.running import play_scripts
 from inducta.learning.replay.twins import Twins
 from inducta.learning.responses.times import with_times
 from inducta.learning.shared import Shared
@@ -53,21 +53,21 @@ class TrialScorer(Scorer):
     """
 
     def __init__(self, learner: Definition, layout: Layout, task: TaskLike | None) -> None:
-        design = design_for(layout, task)
-        self.learner, self.task, self.notes = learner, design.tasks[0], design.notes
+        assignment = assign_tasks(layout, task)
+        self.learner, self.task, self.notes = learner, assignment.tasks[0], assignment.notes
         self.table, self.participants, self.order = layout.table, layout.participants, layout.order
-        blocks = int(np.diff(design.data.people).max())
-        self.machines = [Machine(learner, task, blocks) for task in design.tasks]
-        self.of_person, self.offsets = design.of_person, design.data.offsets
-        self.data, self.scored = _for_learner(design.data, learner, self.table, bool(self.task.states))
+        blocks = int(np.diff(assignment.data.people).max())
+        self.machines = [Machine(learner, task, blocks) for task in assignment.tasks]
+        self.of_person, self.offsets = assignment.of_person, assignment.data.offsets
+        self.data, self.scored = _for_learner(assignment.data, learner, self.table, bool(self.task.states))
         if learner.response_rule:
-            responses = np.array([len(task.responses) for task in design.tasks])[self.of_person]
+            responses = np.array([len(task.responses) for task in assignment.tasks])[self.of_person]
             self.data, self.scored, notes = with_times(learner, layout, self.data, responses, self.scored)
             self.notes = (*self.notes, *notes)
         self.inert = self.inert_in(np.ones(len(self.table), bool))
         if outcomes := self.task.outcomes:
             self.settings = {"outcome_range": [outcomes.low, outcomes.high]}
-        self.design_name, self._lanes_checked = self.task.name, False
+        self.task_name, self._lanes_checked = self.task.name, False
 
     @cached_property
     def record(self) -> Record:  # type: ignore[override]

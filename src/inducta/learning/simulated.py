@@ -45,7 +45,7 @@ def batch_of(task: Task, log: Log, people: int) -> Batch:
 
 def trial_table(task: Task, groups: np.ndarray, batches: Sequence[Batch], jobs: int | None) -> pd.DataFrame:
     """Lay the batches out as columns, each written once and in place."""
-    design, labels = _design(task, batches[0].lengths.shape[1])
+    by_group, labels = _block_columns(task, batches[0].lengths.shape[1])
     labels["participant"] = [str(person + 1) for person in range(len(groups))]
     labels |= {name: task.responses for name in batches[0].columns if re.match("option_|.*response", name)}
     labels |= {"stimulus": task.stimuli, "state": task.states}
@@ -53,7 +53,7 @@ def trial_table(task: Task, groups: np.ndarray, batches: Sequence[Batch], jobs: 
     spelled = {name: whole_numbers(labels[name]) for name in batches[0].columns if name in labels}
     numbers = {name: values for name, values in spelled.items() if values is not None}
 
-    kinds: dict[str, Any] = dict.fromkeys(["participant", *design, "trial"], np.int32)
+    kinds: dict[str, Any] = dict.fromkeys(["participant", *by_group, "trial"], np.int32)
     kinds |= {
         name: np.int32 if name in numbers else column.dtype for name, column in batches[0].columns.items()
     }
@@ -68,7 +68,7 @@ def trial_table(task: Task, groups: np.ndarray, batches: Sequence[Batch], jobs: 
         batch, rows = batches[index], slice(*first_rows[index : index + 2])
         person, block = np.divmod(np.arange(batch.lengths.size), batch.lengths.shape[1])
         person, lengths = person + first_people[index], batch.lengths.ravel()
-        by_block = {name: values[groups[person], block] for name, values in design.items()}
+        by_block = {name: values[groups[person], block] for name, values in by_group.items()}
         by_block |= {"participant": person, "trial": lengths - lengths.cumsum() + 1}
         for name, values in (by_block | {"block_status": batch.capped.ravel()}).items():
             columns[name][rows] = values.astype(kinds[name]).repeat(lengths)
@@ -90,22 +90,22 @@ def trial_table(task: Task, groups: np.ndarray, batches: Sequence[Batch], jobs: 
     return _with_gaps(table, task, batches)
 
 
-def _design(task: Task, blocks: int) -> tuple[dict[str, np.ndarray], dict[str, Sequence[str]]]:
+def _block_columns(task: Task, blocks: int) -> tuple[dict[str, np.ndarray], dict[str, Sequence[str]]]:
     """The columns that hold for a whole block, as [group, block], and the labels of those that are codes."""
     padded = [[*group, *[group[-1]] * (blocks - len(group))] for group in task.groups.values()]
-    design = dict(zip(("group", "block"), np.mgrid[: len(padded), 1 : blocks + 1], strict=True))
+    by_group = dict(zip(("group", "block"), np.mgrid[: len(padded), 1 : blocks + 1], strict=True))
     labels: dict[str, Sequence[str]] = {"group": list(task.groups), "block_status": ["complete", "capped"]}
     if task.has_mappings:
         names = [task.mapping_names(group) for group in padded]
         labels["mapping"] = list(dict.fromkeys(name for group in names for name in group))
-        design["mapping"] = np.array([list(map(labels["mapping"].index, group)) for group in names])
+        by_group["mapping"] = np.array([list(map(labels["mapping"].index, group)) for group in names])
     set_sizes = np.array([[block.set_size or len(task.stimuli) for block in group] for group in padded])
     if (set_sizes != len(task.stimuli)).any():
-        design["set_size"] = set_sizes
+        by_group["set_size"] = set_sizes
     tests = np.array([[not block.feedback for block in group] for group in padded])
     if tests.any():
-        design["phase"], labels["phase"] = tests, ["learning", "test"]
-    return design, labels
+        by_group["phase"], labels["phase"] = tests, ["learning", "test"]
+    return by_group, labels
 
 
 def _with_gaps(table: pd.DataFrame, task: Task, batches: Sequence[Batch]) -> pd.DataFrame:

@@ -124,8 +124,8 @@ class MagnetModel(RowModel):
             parameters[0] = replace(parameters[0], free=freed)
         return replace(self, parameters=(*parameters, self.parameters[-1]), anchored=anchored)
 
-    def bind(self, table: pd.DataFrame, design: Any = None) -> RowScorer:
-        scorer = super().bind(table, design)
+    def bind(self, table: pd.DataFrame, task: Any = None) -> RowScorer:
+        scorer = super().bind(table, task)
         if np.isnan(scorer.rows[scorer.scored, 1]).all():
             scorer.inert = frozenset({"threshold"})
             scorer.notes = [*scorer.notes, self._caution()]

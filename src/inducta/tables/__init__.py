@@ -1,8 +1,8 @@
 """The one reader and writer of tables."""
 
+from inducta.tables.finding import NotATableError
 from inducta.tables.formats import is_table
 from inducta.tables.header import fold
-from inducta.tables.layout import NotATableError
 from inducta.tables.numbers import MISSING
 from inducta.tables.omissions import LeftOut
 from inducta.tables.reading import EmptyTableError, read_table, read_tables

@@ -13,8 +13,8 @@ import pyarrow as pa
 
 from inducta.errors import InputError
 from inducta.tables.cells import TEXT, cell_text, column_text
+from inducta.tables.finding import Cells, NotATableError, check_size
 from inducta.tables.header import expected
-from inducta.tables.layout import Cells, NotATableError, check_size
 from inducta.tables.omissions import LeftOut
 from inducta.tables.records import Records, record_cells
 

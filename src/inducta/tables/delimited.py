@@ -13,8 +13,8 @@ from pyarrow import csv as arrow_csv
 
 from inducta.errors import InputError
 from inducta.tables.cells import TEXT, Column, among, distinct, repeated, texts
+from inducta.tables.finding import Cells, check_size, is_header, too_long
 from inducta.tables.header import CONVINCING, HEAD_ROWS, NUMBER, Header, Rows, find_header, fold
-from inducta.tables.layout import Cells, check_size, is_header, too_long
 
 _HEAD_CHARACTERS = 1_000_000
 _BLOCK_BYTES = 8_000_000
@@ -22,7 +22,7 @@ _LAST_LINE = "\x1e"  # Appended to the text. If it does not come back as a row, 
 
 
 @dataclass(frozen=True)
-class Layout:
+class Dialect:
     """How a text reads under one separator, and where its data start. It is `parted` into even columns."""
 
     separator: str
@@ -33,31 +33,39 @@ class Layout:
 
 
 def read_delimited(text: str, expect: set[str], header: bool = True) -> Cells:
-    layout = best_layout(text, expect, header)
-    separator, found = layout.separator, layout.header
+    dialect = best_dialect(text, expect, header)
+    separator, found = dialect.separator, dialect.header
     if not found.names:
         raise InputError("No row of column names was found.")
-    body = text[layout.offset :]
+    body = text[dialect.offset :]
     if separator == " ":
         body = re.sub(r'("[^"\n]*")|^ +| +(?= |\r?$)', r"\1", body, flags=re.MULTILINE)
     check_size(body.count("\n") or body.count("\r"), len(found.names))
     guarded = "'" in text and re.search(r"'\s*[-=+@]", text) is not None
     columns, rows = _parse(body, separator, found.names, found.start + 1)
-    return Cells(found.names, columns, rows, separator, guarded, found.present, found.titles)
+    return Cells(
+        found.names,
+        columns,
+        rows,
+        separator=separator,
+        guarded=guarded,
+        has_header=found.present,
+        left_out=found.titles,
+    )
 
 
-def best_layout(text: str, expect: set[str], header: bool = True) -> Layout:
+def best_dialect(text: str, expect: set[str], header: bool = True) -> Dialect:
     head = text[:_HEAD_CHARACTERS]
     stated = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head, re.IGNORECASE)
-    layouts = []
+    dialects = []
     for mark in stated[1] if stated else ",\t;| ":
-        layouts.append(_layout(head, mark, expect, header))
-        if layouts[-1].header.known >= CONVINCING:
+        dialects.append(_dialect(head, mark, expect, header))
+        if dialects[-1].header.known >= CONVINCING:
             break
-    return max(layouts, key=lambda layout: layout.merit)
+    return max(dialects, key=lambda dialect: dialect.merit)
 
 
-def _layout(head: str, separator: str, expect: set[str], header: bool) -> Layout:
+def _dialect(head: str, separator: str, expect: set[str], header: bool) -> Dialect:
     stream = io.StringIO(head, newline="")
     lines = (line.rstrip(" \r\n") for line in stream) if separator == " " else stream
     rows, ends = [], [0]
@@ -69,7 +77,7 @@ def _layout(head: str, separator: str, expect: set[str], header: bool) -> Layout
         pass  # The rows so far are enough to judge by, and `_parse` names the fault.
     found = find_header(rows, expect, header)
     if not found.names:
-        return Layout(separator, found)
+        return Dialect(separator, found)
     under, offset = [row for row in rows[found.start :] if row], ends[found.start]
     if _has_row_names(under, len(found.names), separator, quoted=head.startswith('"', offset)):
         found = replace(found, names=["", *found.names])
@@ -83,8 +91,8 @@ def _layout(head: str, separator: str, expect: set[str], header: bool) -> Layout
     headless = parted and not found.present and not (found.titles and separator in " ,")
     rarity = " ,|;\t".find(separator) + 1 if headless else 0
     early = -found.start if found.known else 0
-    merit = (found.known, rarity, separator != " ", named, parted, early, agreeing, width)
-    return Layout(separator, found, offset, parted, merit)
+    merit = (found.known, rarity, separator != " ", named, parted, early, agreeing, width)  # weightiest first
+    return Dialect(separator, found, offset=offset, parted=parted, merit=merit)
 
 
 def _has_row_names(rows: Rows, width: int, separator: str, quoted: bool) -> bool:

@@ -10,9 +10,9 @@ from inducta.errors import InputError
 from inducta.files import PathLike
 from inducta.options import option
 from inducta.tables.binary import read_arrow, read_matlab, too_packed
-from inducta.tables.delimited import best_layout, read_delimited
+from inducta.tables.delimited import best_dialect, read_delimited
+from inducta.tables.finding import Cells, NotATableError, stretches
 from inducta.tables.header import NUMBER
-from inducta.tables.layout import Cells, NotATableError, stretches
 from inducta.tables.records import EPRIME_START, JSON_START, read_eprime_log, read_json
 from inducta.tables.text import decode, text_and_encoding
 from inducta.tables.workbook import read_workbook
@@ -99,5 +99,5 @@ def is_table(path: PathLike) -> bool:
         return False
     if JSON_START.match(text) or text.startswith(EPRIME_START):
         return True
-    layout = best_layout(text, set())
-    return layout.parted and (layout.separator != " " or any(map(NUMBER.fullmatch, text.split()[-200:])))
+    dialect = best_dialect(text, set())
+    return dialect.parted and (dialect.separator != " " or any(map(NUMBER.fullmatch, text.split()[-200:])))

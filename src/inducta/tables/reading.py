@@ -13,9 +13,9 @@ from inducta import progress
 from inducta.errors import InputError, listing
 from inducta.files import PathLike
 from inducta.tables.cells import column_text
+from inducta.tables.finding import Cells, framed, tidy
 from inducta.tables.formats import read_parts
 from inducta.tables.header import expected, fold
-from inducta.tables.layout import Cells, framed, tidy
 from inducta.tables.omissions import Kind, LeftOut, sentences
 from inducta.tables.table import Table
 from inducta.tables.text import checked_encoding

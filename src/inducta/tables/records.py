@@ -11,8 +11,8 @@ import numpy as np
 
 from inducta.errors import InputError
 from inducta.tables.cells import texts
+from inducta.tables.finding import Cells, check_size
 from inducta.tables.header import expected
-from inducta.tables.layout import Cells, check_size
 from inducta.tables.omissions import LeftOut
 
 Records = list[dict[str, Any]]

@@ -12,10 +12,10 @@ from inducta.errors import InputError, unknown
 from inducta.files import PathLike
 from inducta.options import column_option
 from inducta.strings import STRING
-from inducta.tables.conditions import Where, check_occurred, conditions, meeting
 from inducta.tables.header import fold
 from inducta.tables.numbers import parse
 from inducta.tables.reading import read_table
+from inducta.tables.selecting import Where, check_occurred, conditions, meeting
 from inducta.tables.table import Table
 
 Source: TypeAlias = PathLike | pd.DataFrame

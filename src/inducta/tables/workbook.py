@@ -8,8 +8,8 @@ import numpy as np
 
 from inducta.errors import InputError
 from inducta.tables.cells import cell_text, texts
+from inducta.tables.finding import Cells, NotATableError
 from inducta.tables.header import HEAD_ROWS, find_header
-from inducta.tables.layout import Cells, NotATableError
 
 _MAX_SHEET_CELLS = 30_000_000
 
@@ -42,7 +42,15 @@ def _sheet(name: str, rows: list[list], expect: set[str], header: bool) -> Cells
     body = rows[found.start :]
     columns = [texts(cell_text(row[column]) for row in body) for column in range(len(rows[0]))]
     numbers = np.arange(found.start + 1, len(rows) + 1)
-    return Cells(found.names, columns, numbers, "", False, found.present, found.titles, name, "sheet")
+    return Cells(
+        found.names,
+        columns,
+        numbers,
+        has_header=found.present,
+        left_out=found.titles,
+        part=name,
+        part_kind="sheet",
+    )
 
 
 def _check_archive(archive: zipfile.ZipFile, limit: int) -> None:

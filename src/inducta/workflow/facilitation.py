@@ -20,8 +20,8 @@ def simulate_pool(
 ) -> tuple[pd.DataFrame, Task, str | None]:
     """The trials of a person for each row of `values`, their task, and the measure if not the usual one."""
     if setting.table is None:
-        return simulate_each(learner, values, setting.design, seed, jobs), setting.design, None
-    real = learner.bind(setting.table, setting.design)
+        return simulate_each(learner, values, setting.task, seed, jobs), setting.task, None
+    real = learner.bind(setting.table, setting.task)
     originals = originals_of(real, len(values), seed)
     _, twins = setting.simulate(learner, values, seed, real, originals)
     # Blocks whose lengths are copied from the real people say nothing of the twins' speed.

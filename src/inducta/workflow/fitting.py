@@ -91,11 +91,11 @@ def fit(
     """
     command = repeating("inducta.fit", fit, portable(locals()))
     found = get_models(models, fixed, free)
-    table, design = get_data(found, trials, task, **reading)
+    table, loaded_task = get_data(found, trials, task, **reading)
     result = fit_models(
         found,
         table,
-        design,
+        loaded_task,
         method=method,
         by=by,
         people=people,

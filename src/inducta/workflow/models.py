@@ -93,8 +93,8 @@ def _get_model(model: ModelLike) -> Model:
     return others[name]
 
 
-def get_design(models: Sequence[Model], task: Any, outcome_range: tuple[float, float] | None = None) -> Any:
-    """For learners, the task to simulate; another family's design passes through."""
+def get_task(models: Sequence[Model], task: Any, outcome_range: tuple[float, float] | None = None) -> Any:
+    """For learners, the task to simulate; another family's task passes through."""
     if isinstance(models[0], Learner):
         from inducta.learning.simulation import with_outcome_range
 
@@ -108,13 +108,13 @@ def get_design(models: Sequence[Model], task: Any, outcome_range: tuple[float, f
 
 
 def get_data(models: Sequence[Model], data: Data, task: Any, **reading: Any) -> tuple[pd.DataFrame, Any]:
-    """The table that these models take, and their design."""
+    """The table that these models take, and their task."""
     if isinstance(models[0], Learner):
         from inducta.learning.trials import as_trials
 
-        design = load_task(task) if task else None
-        return as_trials(data, design, **reading), design
+        loaded = load_task(task) if task else None
+        return as_trials(data, loaded, **reading), loaded
     if isinstance(models[0], RowModel):
         data = models[0].read(data, **reading)
     table = data if isinstance(data, pd.DataFrame) else read_table(data, **reading).frame
-    return table, get_design(models, task)
+    return table, get_task(models, task)

@@ -16,7 +16,7 @@ from inducta.fitting.setting import Setting
 from inducta.learning.repeating import portable
 from inducta.repeat import repeating
 from inducta.workflow.fitted import Fitted, about, name_of, read_fitted
-from inducta.workflow.models import Data, Models, get_data, get_design, get_models
+from inducta.workflow.models import Data, Models, get_data, get_models, get_task
 
 
 def recover(
@@ -90,13 +90,13 @@ def setting_for(
     reused = {} if like is None else about(like).reused
     if trials is None:
         refuse_idle("is for reading trials, and none were given", **reading)
-        return Setting(get_design(models, task, reused.get("outcome_range")))
+        return Setting(get_task(models, task, reused.get("outcome_range")))
     given = {name: value for name, value in reading.items() if value is not None}
     return twins_of(models, *get_data(models, trials, task, **{**reused, **given}))
 
 
-def twins_of(models: Sequence[Model], table: pd.DataFrame, design: Any) -> Setting:
-    return Setting(design, table, lambda twins, settings: get_data(models, twins, design, **settings)[0])
+def twins_of(models: Sequence[Model], table: pd.DataFrame, task: Any) -> Setting:
+    return Setting(task, table, lambda twins, settings: get_data(models, twins, task, **settings)[0])
 
 
 def as_fitted(

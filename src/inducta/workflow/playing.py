@@ -83,13 +83,13 @@ def simulate(
         count = 20 if participants is None else participants
         simulation.check_participants(count)
         learner, task = (
-            learner.for_design(task),
+            learner.for_task(task),
             simulation.with_outcome_range(task, reading.get("outcome_range")),
         )
         return simulation.simulate_each(learner, np.tile(learner.defaults, (count, 1)), task, seed, jobs)
     from inducta.workflow.fitted import read_fitted
 
-    fitted = read_fitted(like, learner.for_design(task))
+    fitted = read_fitted(like, learner.for_task(task))
     count = len(fitted.table) if participants is None else participants
     simulation.check_participants(count)
     values = fitted.table[fitted.model.names].to_numpy()[np.arange(count) % len(fitted.table)]

@@ -13,12 +13,12 @@ from inducta.fitting.comparison import DECISIVE
 from inducta.fitting.effects import RELIABILITY, Plan, parameter_effects
 from inducta.fitting.fit import labelled, record_with_notes
 from inducta.fitting.model import Model
-from inducta.fitting.people import SPREAD, describe_spread, spread_values, true_values
 from inducta.fitting.power import Effect, Power, checked_sizes, power_table, selection_effects
 from inducta.fitting.recovery import recover_models
 from inducta.fitting.reports.settings import model_settings
 from inducta.fitting.runner import Runner
 from inducta.fitting.setting import Setting
+from inducta.fitting.true_values import SPREAD, describe_spread, spread_values, true_values
 from inducta.learning.learner import Learner
 from inducta.learning.repeating import portable
 from inducta.repeat import repeating

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError, listing, unknown
+from inducta.errors import InputError, listing, plural, unknown
 from inducta.files import PathLike
 from inducta.fitting.rowpeople import PARTICIPANT
 from inducta.record import KEY_COLUMN, Finding
@@ -178,5 +178,5 @@ def _check_agreement(trials: pd.DataFrame, name: str, cells: pd.Series, table: T
 
 def _naming(people: pd.Series, what: str) -> list[Finding]:
     names = people.astype(STRING).unique().tolist()
-    text = f"{what}: participant{'s' * (len(names) > 1)} {', '.join(names)}."
+    text = f"{what}: {plural(len(names), 'participant')} {', '.join(names)}."
     return [Finding("warning", text, TOPIC, len(names))] if names else []

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from inducta.fitting.parameters import Parameter
-from inducta.fitting.population.layout import Layout
+from inducta.fitting.population.regressions import Regressions
 from inducta.fitting.problem import Problem
 from inducta.fitting.space import Space, probit
 
@@ -37,13 +37,13 @@ class Likelihood:
     to_probits: np.ndarray
 
     @classmethod
-    def of(cls, problem: Problem, layout: Layout) -> Likelihood:
-        conditions, size = layout.condition.max() + 1, layout.spans[-1].coefficients.stop
+    def of(cls, problem: Problem, regressions: Regressions) -> Likelihood:
+        conditions, size = regressions.condition.max() + 1, regressions.spans[-1].coefficients.stop
         to_probits = np.zeros((len(problem), size, conditions, problem.space.size))
-        for regression, coefficients, _ in layout.spans:
+        for regression, coefficients, _ in regressions.spans:
             to_probits[:, coefficients, :, regression.parameter] = regression.within.mT
         if conditions > 1:
-            problem = replace(problem, scorer=problem.scorer.by_condition(layout.condition))
+            problem = replace(problem, scorer=problem.scorer.by_condition(regressions.condition))
         return cls(problem, to_probits.reshape(len(problem), size, -1))
 
     def values(self, coefficients: np.ndarray, some: slice = slice(None)) -> np.ndarray:

@@ -31,16 +31,16 @@ class Members(Estimates):
         self.posterior, population = posterior, posterior.population
         name, people = "".join(level.values()), problem.scorer.participants
         self._place = pd.Index(posterior.participants).get_indexer(people)
-        self._rows = np.zeros(len(population.layout.condition), dtype=bool)
+        self._rows = np.zeros(len(population.regressions.condition), dtype=bool)
         self._to_probits = np.zeros((population.people, population.size, self.space.size))
-        for regression, coefficients, _ in population.layout.spans:
-            if population.layout.levels[regression.level] == name:
+        for regression, coefficients, _ in population.regressions.spans:
+            if population.regressions.levels[regression.level] == name:
                 column = self.space.names.index(population.space.names[regression.parameter])
                 self._to_probits[:, coefficients, column] = np.einsum(
                     "nc,nck->nk", regression.shares, regression.within
                 )
-        if name in population.layout.levels:
-            self._rows = population.layout.level == population.layout.levels.index(name)
+        if name in population.regressions.levels:
+            self._rows = population.regressions.level == population.regressions.levels.index(name)
 
     @property
     def notes(self) -> list[str]:

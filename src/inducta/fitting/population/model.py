@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from inducta.fitting.population.layout import Layout
 from inducta.fitting.population.likelihood import Likelihood
+from inducta.fitting.population.regressions import Regressions
 from inducta.fitting.problem import Problem
 from inducta.fitting.space import probit_moments
 
@@ -88,15 +88,20 @@ class Population:
         Which pairs of coefficients may be correlated.
     """
 
-    def __init__(self, problem: Problem, layout: Layout, correlated: bool = False) -> None:
-        self.problem, self.layout, self.space, self.correlated = problem, layout, problem.space, correlated
-        self.likelihood = Likelihood.of(problem, layout)
+    def __init__(self, problem: Problem, regressions: Regressions, correlated: bool = False) -> None:
+        self.problem, self.regressions, self.space, self.correlated = (
+            problem,
+            regressions,
+            problem.space,
+            correlated,
+        )
+        self.likelihood = Likelihood.of(problem, regressions)
         self.people, self.size, _ = self.likelihood.to_probits.shape
         centre, scale = probit_moments(self.space.prior, self.space.size)
         self.parameter = np.empty(self.size, dtype=int)
-        self.weight_mean, self.weight_sd = np.zeros((2, layout.spans[-1].weights.stop))
+        self.weight_mean, self.weight_sd = np.zeros((2, regressions.spans[-1].weights.stop))
         links = []
-        for regression, coefficients, weights in layout.spans:
+        for regression, coefficients, weights in regressions.spans:
             self.parameter[coefficients] = regression.parameter
             self.weight_mean[weights.start] = centre[regression.parameter]
             self.weight_sd[weights] = scale[regression.parameter]

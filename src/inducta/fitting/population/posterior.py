@@ -12,10 +12,10 @@ import pandas as pd
 from inducta.errors import InputError
 from inducta.fitting.population import evidence
 from inducta.fitting.population.covariates import variables
-from inducta.fitting.population.layout import lay_out
 from inducta.fitting.population.model import Population
 from inducta.fitting.population.quantities import Quantity, derived, sampled
 from inducta.fitting.population.question import Question
+from inducta.fitting.population.regressions import regressions_of
 from inducta.fitting.population.sampler import draw
 from inducta.fitting.problem import Problem
 from inducta.fitting.runner import Runner, gather
@@ -73,11 +73,11 @@ class Posterior:
     @property
     def notes(self) -> list[str]:
         """Where a formula may not have been taken as it was meant."""
-        layout, fitted = self.population.layout, self.problem.space.names
-        terms = {term for span in layout.spans for term in span.regression.terms}
+        regressions, fitted = self.population.regressions, self.problem.space.names
+        terms = {term for span in regressions.spans for term in span.regression.terms}
         notes = [
             f"{name} is taken as an amount. If its {column.nunique()} values are categories, write C({name})."
-            for name, column in layout.cells.select_dtypes(int).items()
+            for name, column in regressions.cells.select_dtypes(int).items()
             if name in terms and 2 < column.nunique() <= FEW_VALUES
         ]
         named = dict.fromkeys(name for formula in self.question.formulas for name in formula.parameters)
@@ -100,8 +100,10 @@ class Posterior:
         levels = {name: own[rows] for name, own in self._levels.items() if (own[rows] & problem.used).any()}
         formulas = [each for each in self.question.formulas if any(map(each.applies_to, problem.space.names))]
         names = sorted({name for formula in formulas for name in formula.variables})
-        layout = lay_out(problem, variables(problem.scorer.table, names, problem.used), formulas, levels)
-        return Population(problem, layout, self.question.correlated)
+        regressions = regressions_of(
+            problem, variables(problem.scorer.table, names, problem.used), formulas, levels
+        )
+        return Population(problem, regressions, self.question.correlated)
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -130,13 +132,15 @@ class Posterior:
     @cached_property
     def conditions(self) -> pd.DataFrame:
         """Each person's estimates in each of their conditions; empty unless a term varies within people."""
-        population, layout = self.population, self.population.layout
-        if not any(span.regression.varying for span in layout.spans):
+        population, regressions = self.population, self.population.regressions
+        if not any(span.regression.varying for span in regressions.spans):
             return pd.DataFrame()
         names = population.problem.model.names
-        person, condition, level = (layout.cells.index.get_level_values(i) for i in range(3))
+        person, condition, level = (regressions.cells.index.get_level_values(i) for i in range(3))
         values = population.likelihood.values(self.medians).reshape(population.people, -1, len(names))
         keys = {"participant": np.array(self.participants)[person]}
-        keys |= {self.question.by: np.array(layout.levels)[level]} if self.question.by else {}
+        keys |= {self.question.by: np.array(regressions.levels)[level]} if self.question.by else {}
         estimates = dict(zip(names, values[person, condition].T, strict=True))
-        return pd.DataFrame({**keys, **layout.cells.reset_index(drop=True), "model": self.model, **estimates})
+        return pd.DataFrame(
+            {**keys, **regressions.cells.reset_index(drop=True), "model": self.model, **estimates}
+        )

@@ -34,10 +34,10 @@ class Quantity(NamedTuple):
 
 def sampled(population: Population, groups: Group) -> list[Quantity]:
     """The quantities on the probit scale."""
-    layout, names, found = population.layout, population.space.names, []
+    regressions, names, found = population.regressions, population.space.names, []
     sd = groups.spread.sd
-    for regression, coefficients, weights in layout.spans:
-        own = names[regression.parameter], layout.levels[regression.level]
+    for regression, coefficients, weights in regressions.spans:
+        own = names[regression.parameter], regressions.levels[regression.level]
         found.append(Quantity("probit_mean", *own, groups.weights[..., weights.start]))
         found.append(Quantity("probit_sd", *own, sd[..., coefficients.start]))
         effects = groups.weights[..., weights][..., 1:] @ regression.to_effects.T
@@ -48,13 +48,13 @@ def sampled(population: Population, groups: Group) -> list[Quantity]:
             Quantity("slope_sd", *own, spreads[..., i], term) for i, term in enumerate(regression.varying)
         ]
     correlations = groups.spread.covariance / sd[..., None] / sd[..., None, :]
-    for (a, first, _), (b, second, _) in combinations(layout.spans, 2):
+    for (a, first, _), (b, second, _) in combinations(regressions.spans, 2):
         own, draws = (
-            (names[a.parameter], layout.levels[a.level]),
+            (names[a.parameter], regressions.levels[a.level]),
             correlations[..., first.start, second.start],
         )
         if a.parameter == b.parameter and (a.members & b.members).sum() > 1:
-            found.append(Quantity("reliability", *own, draws, layout.levels[b.level]))
+            found.append(Quantity("reliability", *own, draws, regressions.levels[b.level]))
         elif a.level == b.level and population.correlated:
             found.append(Quantity("correlation", *own, draws, names[b.parameter]))
     return found
@@ -62,10 +62,10 @@ def sampled(population: Population, groups: Group) -> list[Quantity]:
 
 def derived(population: Population, groups: Group) -> list[Quantity]:
     """The group's mean, median and SD in the parameters' own units, and the contrasts between its levels."""
-    layout, space, found = population.layout, population.space, []
+    regressions, space, found = population.regressions, population.space, []
     sd, quantiles = groups.spread.sd, probit(evenly(1))[..., None]
-    for regression, coefficients, weights in layout.spans:
-        own = space.names[regression.parameter], layout.levels[regression.level]
+    for regression, coefficients, weights in regressions.spans:
+        own = space.names[regression.parameter], regressions.levels[regression.level]
         mean = groups.weights[..., weights.start]
         members = space.natural(ndtr(mean + sd[..., coefficients.start] * quantiles), regression.parameter)
         found.append(Quantity("mean", *own, members.mean(axis=0)))

@@ -94,7 +94,7 @@ class Tables:
         """A sentence for each run of the sampler that did not converge."""
         sentences = []
         for posterior in self._posteriors:
-            levels = posterior.population.layout.levels
+            levels = posterior.population.regressions.levels
             own = self._summary[
                 (self._summary["model"] == posterior.model) & self._summary["level"].isin(levels)
             ]

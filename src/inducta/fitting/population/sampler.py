@@ -136,7 +136,7 @@ def _first_state(population: Population, starts: np.ndarray, random: np.random.G
     """Everyone has their starting parameters in every condition. The chains' groups are scattered."""
     coefficients = np.zeros((CHAINS, population.people, population.size))
     weights = np.zeros((CHAINS, len(population.weight_mean)))
-    for regression, own, shared in population.layout.spans:
+    for regression, own, shared in population.regressions.spans:
         coefficients[..., own.start] = starts[:, regression.parameter]
         weights[:, shared.start] = starts[:, regression.parameter].mean()
     weights += population.weight_sd * random.normal(0, 0.3, weights.shape)
@@ -147,10 +147,10 @@ def _first_state(population: Population, starts: np.ndarray, random: np.random.G
 
 def _signature(population: Population) -> bytes:
     """A digest of the model and the data, by which saved pieces are known."""
-    problem, layout = population.problem, population.layout
+    problem, regressions = population.problem, population.regressions
     digest = sha256("".join(problem.probe.signatures).encode())
     for array in (
-        layout.condition,
+        regressions.condition,
         population.likelihood.to_probits,
         population.loadings,
         population.same_block,

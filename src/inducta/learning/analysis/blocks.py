@@ -8,8 +8,8 @@ import pandas as pd
 from inducta.errors import InputError
 from inducta.learning.analysis.endings import MOST, endings
 from inducta.learning.analysis.marks import Marks
+from inducta.learning.assignment import task_for
 from inducta.learning.curves.rows import Rows
-from inducta.learning.design import task_for
 from inducta.learning.structures import RANDOM
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike

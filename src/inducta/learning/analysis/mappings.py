@@ -11,9 +11,9 @@ from inducta.learning.analysis import comparisons, courses
 from inducta.learning.analysis.blocks import measure_of, tabulate
 from inducta.learning.analysis.endings import CAPPED, COMPLETE, ends_at_criterion
 from inducta.learning.analysis.marks import Marks
+from inducta.learning.assignment import task_for
 from inducta.learning.curves import Behaviour
 from inducta.learning.curves.rows import Rows
-from inducta.learning.design import task_for
 from inducta.learning.task import Task
 from inducta.learning.trials.keeping import stored_record
 

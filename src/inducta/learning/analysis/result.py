@@ -12,8 +12,8 @@ from inducta.errors import unknown
 from inducta.files import PathLike
 from inducta.learning.analysis import mappings
 from inducta.learning.analysis.summaries import TABLES, Summaries
+from inducta.learning.assignment import task_for
 from inducta.learning.curves import Behaviour
-from inducta.learning.design import task_for
 from inducta.learning.repeating import portable
 from inducta.learning.task import Task
 from inducta.learning.taskfile import TaskLike, load_task
@@ -212,10 +212,17 @@ def analyze(
         found = mappings.analyse(summaries.behaviour.rows, known, jobs)
         record = record.assuming(*found["task"].notes)
         return Analysis(record, summaries, seed, of_mappings=True, command=command, **found)
-    design = None if known is None else task_for(trials, known)
-    curves = summaries.table("curves_by_condition")
-    blocks, tests = summaries.blocks(), summaries.tests()
-    return Analysis(record, summaries, seed, False, design, blocks, tests, curves, command=command)
+    return Analysis(
+        record,
+        summaries,
+        seed,
+        of_mappings=False,
+        task=None if known is None else task_for(trials, known),
+        curves=summaries.table("curves_by_condition"),
+        blocks=summaries.blocks(),
+        tests=summaries.tests(),
+        command=command,
+    )
 
 
 def _column(trials: pd.DataFrame, record: Record, name: str) -> str:

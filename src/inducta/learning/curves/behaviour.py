@@ -165,7 +165,8 @@ class Behaviour:
     @property
     def shown(self) -> list[str]:
         """What the design shows on a trial: a stimulus, options, both or neither."""
-        return ["stimulus"] * ("stimulus" in self.rows.table) + [OPTIONS] * bool(self.rows.options)
+        shown = ["stimulus"] if "stimulus" in self.rows.table else []
+        return [*shown, OPTIONS] if self.rows.options else shown
 
     @cached_property
     def _stimulus(self) -> pd.Categorical:

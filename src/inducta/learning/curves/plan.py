@@ -171,7 +171,11 @@ def _width(rows: Rows, steps: np.ndarray, curves: int) -> int:
     """A curve is pooled if it has too many steps for its trials. Past a hundred steps, it always is."""
     length = int(np.median(np.maximum.reduceat(steps, np.flatnonzero(np.diff(rows.block, prepend=-1)))))
     per_point = len(rows) / (length * curves)
-    most = 100 if per_point >= 200 else 40 if per_point >= 20 else 20
+    most = 20
+    if per_point >= 200:
+        most = 100
+    elif per_point >= 20:
+        most = 40
     return next((width for width in (1, 2, 5, 10, 20, 50) if length <= most * width), length // most)
 
 

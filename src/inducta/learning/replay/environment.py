@@ -23,9 +23,7 @@ class Script(NamedTuple):
 
     trials: np.ndarray
     options: np.ndarray
-    order: (
-        np.ndarray
-    )  # rows of `trials`: those shown in turn or, in a block that runs to criterion, at random
+    order: np.ndarray  # rows of `trials`, shown in turn; or at random, in a block that runs to criterion
     blocks: np.ndarray
 
 
@@ -44,7 +42,15 @@ class Payoffs(NamedTuple):
 def no_payoffs() -> Payoffs:
     """For trials that come with their responses and outcomes."""
     table, cube = np.empty((0, 0)), np.empty((0, 0, 0))
-    return Payoffs(table, np.zeros(1, bool), table, np.empty(0), cube.astype(np.int64), np.empty(0), cube)
+    return Payoffs(
+        means=table,
+        by_score=np.zeros(1, bool),
+        pair=table,
+        residuals=np.empty(0),
+        pools=cube.astype(np.int64),
+        limits=np.empty(0),
+        transitions=cube,
+    )
 
 
 def world_of(script: Script, payoffs: Payoffs, stimuli: int) -> dict[str, np.ndarray]:

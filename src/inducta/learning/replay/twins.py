@@ -10,10 +10,10 @@ import pandas as pd
 from inducta.learning.encoding import BEGIN, END, Encoded
 from inducta.learning.engine.calls import columns_of
 from inducta.learning.engine.machine import Machine
+from inducta.learning.replay.contingency import script_for
 from inducta.learning.replay.environment import REPEATS, TO_CRITERION
 from inducta.learning.replay.history import History
-from inducta.learning.replay.playing import play_scripts
-from inducta.learning.replay.procedure import script_for
+from inducta.learning.replay.running import play_scripts
 from inducta.learning.replay.schedule import schedule_for
 from inducta.learning.trial import NONE, TIMES, UNANSWERED
 from inducta.strings import STRING

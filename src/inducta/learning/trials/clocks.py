@@ -58,7 +58,10 @@ def label_numbers(labels: Sequence[object]) -> np.ndarray:
         words = [
             _WORDS[word] for word in (fold(label), *re.findall("[a-z]+", label.lower())) if word in _WORDS
         ]
-        places.append(float(number[1] or number[2]) if number else words[0] if words else np.nan)
+        if number:
+            places.append(float(number[1] or number[2]))
+        else:
+            places.append(words[0] if words else np.nan)
     return np.array(places, float)
 
 

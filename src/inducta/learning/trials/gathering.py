@@ -19,8 +19,8 @@ from inducta.options import column_option, option
 from inducta.strings import STRING
 from inducta.tables import Table, fold, read_table
 from inducta.tables.cells import TEXT
-from inducta.tables.conditions import check_occurred
 from inducta.tables.omissions import sentences
+from inducta.tables.selecting import check_occurred
 
 TrialSource: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 

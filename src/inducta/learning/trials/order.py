@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inducta.errors import InputError
+from inducta.errors import InputError, counted
 from inducta.learning.trials.codes import changes, different, joint, repeats, split
 from inducta.learning.trials.findings import Findings, place, question
 from inducta.learning.trials.positions import Positions
@@ -47,10 +47,7 @@ def true_order(at: Positions, order: str | None, findings: Findings) -> np.ndarr
         rank[ordered] = np.sort(rows)
         moved += bool((np.diff(ordered) < 0).any())
     if moved:
-        text = (
-            f"The rows of {moved:,} participant{'s' * (moved > 1)} were put in the order that the columns "
-            "state."
-        )
+        text = f"The rows of {counted(moved, 'participant')} were put in the order that the columns state."
         findings.assumed("order", text, moved)
     positions = np.lexsort((rank, _people_in_order(at)))
     return positions if (np.diff(positions) < 0).any() else None

@@ -31,7 +31,7 @@ from inducta.learning.trials.summary import summarise
 from inducta.options import column_option, option
 from inducta.record import Record
 from inducta.tables.cells import plain
-from inducta.tables.conditions import Where, conditions, listed
+from inducta.tables.selecting import Where, conditions, listed
 
 _SOURCE = ["source_file", "source_row"]
 
@@ -98,22 +98,24 @@ def read_trials(
     """
     frame = source if isinstance(source, pd.DataFrame) else None
     earlier = Record() if frame is None else stored_record(frame)
-    design = load_task(task) if task else None if frame is None else attached_task(frame)
+    known_task = load_task(task) if task else None
+    if known_task is None and frame is not None:
+        known_task = attached_task(frame)
     if order not in (None, *ORDERS):
         raise unknown("order", order, ORDERS)
     codes = [plain(text).lower() for text in listed(missing)]
-    request = Request(check_roles(columns or {}), conditions(where), codes, _labels_of(design))
+    request = Request(check_roles(columns or {}), conditions(where), codes, _labels_of(known_task))
     again = frame is not None and not request.columns and is_trial_table(frame)
     if frame is not None and again:  # Who, order and blocks are known; only the cells are read again.
         source = frame = arranged(frame)
         request.columns = {"outcome": "outcome" if "outcome" in frame else "none"}
 
     trials = gather(source, request, encoding)
-    design = design or _stated_task(request)
-    _tidy_labels(trials, design, request)
+    known_task = known_task or _stated_task(request)
+    _tidy_labels(trials, known_task, request)
     if not again:
         trials = _arrange(trials, order or earlier.options.get("order"), request)
-    trials, strays = settle(trials, design.responses if design else (), request, min_rt)
+    trials, strays = settle(trials, known_task.responses if known_task else (), request, min_rt)
     report_roles(request)
 
     record = _record(trials, request, earlier, strays, min_rt=min_rt, order=order, encoding=encoding)
@@ -127,7 +129,7 @@ def read_trials(
     index = pd.RangeIndex(len(trials)) if frame is None else frame.index[trials[POSITION]]
     trials = trials[[*_roles_in(trials.columns), *_extras(trials), *_SOURCE]].set_axis(index)
     attach_record(trials, record)
-    return attach_task(trials, design) if design else trials
+    return attach_task(trials, known_task) if known_task else trials
 
 
 def as_trials(trials: TrialSource, task: TaskLike | None = None, **options: Any) -> pd.DataFrame:

@@ -153,9 +153,11 @@ def _require(table: Table, found: Collection[str], lacking: dict[str, str]) -> N
 
 def _usual_names(table: Table, found: Mapping[str, tuple[str, ...]]) -> dict[str, list[str]]:
     usual = {role: list(names) for role, names in _names_among(tuple(table.columns)).items()}
-    keys = (
-        found["response"][0] if "response" in found else None if table.find("response") else _component(table)
-    )
+    keys: str | None = None
+    if "response" in found:
+        keys = found["response"][0]
+    elif not table.find("response"):
+        keys = _component(table)
     if keys:
         usual["response"].insert(0, keys)
         stem, dot, ending = keys.rpartition(".")

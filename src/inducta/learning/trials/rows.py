@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from inducta.errors import InputError
-from inducta.learning.trials import programs
+from inducta.learning.trials import software
 from inducta.learning.trials.files import Origin
 from inducta.learning.trials.findings import Findings, question
 from inducta.learning.trials.keeping import DEFINITION
@@ -39,7 +39,7 @@ from inducta.tables.cells import (
     repeated,
     texts,
 )
-from inducta.tables.conditions import meeting
+from inducta.tables.selecting import meeting
 
 _BLANK = frozenset(("", " ", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "undefined"))
 _UNIT = re.compile(r"(?:^|[\W_])(?:(ms|msecs?|milliseconds)|s|secs?|seconds)\W*$", re.IGNORECASE)
@@ -92,10 +92,10 @@ class Request:
 
 def trial_rows(table: Table, origin: Origin, request: Request) -> pa.Table:
     """The rows that are trials. Times and outcomes are numbers, and all else is text."""
-    table = programs.from_hbayesdm(table, request.columns, request.findings)
+    table = software.from_hbayesdm(table, request.columns, request.findings)
     roles = assign(table, request.columns, {*origin.facts, RESTARTS})
     cells = _cells(table, origin, roles, request)
-    if programs.is_own_export(table):
+    if software.is_own_export(table):
         for role in cells.keys() & {"group", "mapping", "stimulus", "response", "correct_response"}:
             request.labels |= set(distinct(cells[role])) - {"", "n/a"}
 
@@ -105,7 +105,7 @@ def trial_rows(table: Table, origin: Origin, request: Request) -> pa.Table:
     request.unwanted += int((~wanted).sum())
     request.screens += int(screens.sum())
     wanted &= ~screens
-    programs.tidy_keys(table, cells, roles["response"][0], request.findings)
+    software.tidy_keys(table, cells, roles["response"][0], request.findings)
 
     others = _other_columns(table, roles)
     rows = table.frame.index.to_numpy()[wanted]
@@ -196,9 +196,9 @@ def _not_trials(
     unseen = np.zeros(len(wanted), bool)
     if "stimulus" in cells:
         unseen = among(cells["stimulus"], *sorted(_BLANK - request.labels))
-    if programs.logs_screens(table.columns):
+    if software.logs_screens(table.columns):
         selected = [table.find(name.removesuffix("!").strip()) or "" for name in request.where]
-        return unseen | programs.other_screens(table, cells, keys, wanted, selected)
+        return unseen | software.other_screens(table, cells, keys, wanted, selected)
     return (
         unseen & passing(cells["response"], lambda text: text.strip().lower() in MISSING)
         if unseen.any()

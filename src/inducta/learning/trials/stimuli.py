@@ -11,9 +11,9 @@ from inducta.files import PathLike
 from inducta.learning.trials import labels
 from inducta.learning.trials.codes import changes, codes_of, different, joint, total
 from inducta.learning.trials.findings import Findings, question
-from inducta.learning.trials.programs import logs_screens
 from inducta.learning.trials.roles import ROLES, options_in
 from inducta.learning.trials.rows import FEATURE
+from inducta.learning.trials.software import logs_screens
 from inducta.options import column_option, option
 from inducta.strings import STRING
 from inducta.tables import MISSING, fold, read_table

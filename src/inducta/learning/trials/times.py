@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from inducta.errors import InputError
+from inducta.errors import InputError, counted
 from inducta.learning.trials.codes import codes_of, joint, numbers_of
 from inducta.learning.trials.findings import Findings
 from inducta.options import column_option, option
@@ -38,7 +38,7 @@ def to_seconds(
     if in_milliseconds.any():
         trials[role] = np.where(in_milliseconds, times / 1000, times)
         people = trials["participant"][in_milliseconds].nunique()
-        whose = "" if in_milliseconds[usual].all() else f" of {people:,} participant{'s' * (people > 1)}"
+        whose = "" if in_milliseconds[usual].all() else f" of {counted(people, 'participant')}"
         findings.assumed("units", f"Reaction times{whose} were taken to be in milliseconds.", people)
     return coded | (~in_milliseconds & np.isin(times, _CODES_IN_SECONDS))
 

@@ -69,7 +69,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class Regressions:
     """The regressions of one model, and the conditions that they speak of.
 
     Attributes
@@ -89,10 +89,10 @@ class Layout:
     spans: Sequence[Span]
 
 
-def lay_out(
+def regressions_of(
     problem: Problem, table: pd.DataFrame, formulas: list[Formula], levels: Mapping[str, np.ndarray]
-) -> Layout:
-    """The layout of a problem, given the formulas' variables for each row, and the rows of each level."""
+) -> Regressions:
+    """A problem's regressions, given the formulas' variables for each row, and the rows of each level."""
     person = np.repeat(np.arange(len(problem)), np.diff(problem.scorer.offsets))
     level = np.select(list(levels.values()), range(len(levels)), -1)
     condition, examples = _conditions(person, table.assign(_level=level), problem.used)
@@ -122,7 +122,7 @@ def lay_out(
             ends = coefficient + coefficients, weight + weights
             spans.append(Span(regression, slice(coefficient, ends[0]), slice(weight, ends[1])))
             coefficient, weight = ends
-    return Layout(condition, level, cells, list(levels), spans)
+    return Regressions(condition, level, cells, list(levels), spans)
 
 
 def _conditions(person: np.ndarray, table: pd.DataFrame, scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -20,7 +20,7 @@ _TASKS_NOTED = 5
 
 
 @dataclass(frozen=True)
-class Design:
+class Assignment:
     """People's trials, encoded for their tasks and checked against them.
 
     Attributes
@@ -38,8 +38,8 @@ class Design:
     notes: tuple[str, ...]
 
 
-def design_for(layout: Layout, task: TaskLike | None = None) -> Design:
-    """The design under the given task, else the one that came with the trials, else ones worked out."""
+def assign_tasks(layout: Layout, task: TaskLike | None = None) -> Assignment:
+    """Give everyone the given task, or else the one that came with the trials, or else work theirs out."""
     record = stored_record(layout.table)
     features = {} if record.features is None else record.features.rename(index=str).to_dict()
     task = task or attached_task(layout.table)
@@ -61,13 +61,13 @@ def design_for(layout: Layout, task: TaskLike | None = None) -> Design:
         tasks = [_suited(each, layout, outcomes, features) for each in tasks]
     data = encode(layout, tasks, of_person)
     check_against_tasks(layout, tasks, of_person, data)
-    return Design(tasks, of_person, data, tuple(notes))
+    return Assignment(tasks, of_person, data, tuple(notes))
 
 
 def task_for(trials: pd.DataFrame, task: TaskLike | None = None) -> Task:
-    """The commonest task of `design_for`, whose `notes` say all that was assumed."""
-    design = design_for(Layout(trials), task)
-    return replace(design.tasks[0], notes=design.notes)
+    """The commonest task of `assign_tasks`, whose `notes` say all that was assumed."""
+    assignment = assign_tasks(Layout(trials), task)
+    return replace(assignment.tasks[0], notes=assignment.notes)
 
 
 def _outcomes(

@@ -2,14 +2,14 @@
 
 import json
 
-from inducta.experiment.rules import points_of
+from inducta.experiment.conventions import points_of
 from inducta.learning.procedure import Outcome, Run
 from inducta.learning.task import Task
 
 PRACTICE = "practice"
 
 
-class Progress:
+class Place:
     """Where a participant is.
 
     Attributes
