@@ -130,6 +130,23 @@ def test_a_caret_is_a_power_as_in_r():
     assert found.to_numpy().T.tolist() == [[1, 4, 9], [1, 2, 3], [0, 1, 5], [0, 2, 15]]
 
 
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ("scale(age)", [-1, 0, 1]),
+        ("center(age):`BDI total`", [-40, 0, 90]),
+        ("I(scale(age) ** 2)", [1, 0, 1]),
+        ("center(`BDI total`)", [-2, -1, 3]),
+        ("bdi.total", [4, 5, 9]),
+    ],
+)
+def test_a_term_gets_the_columns_that_it_names(term, expected):
+    table = pd.DataFrame({"age": [20, 30, 40], "BDI total": [4, 5, 9], "bdi.total": [4, 5, 9]})
+    formulas = parse(f"a ~ {term}")
+    found = columns(formulas, variables(table, formulas[0].variables, np.ones(3, bool)))
+    assert found.iloc[:, 0].tolist() == pytest.approx(expected)
+
+
 def test_a_table_of_people_may_have_a_row_for_each_visit():
     people = pd.DataFrame(
         {"subject": [1, 1, 2, 2], "drug": ["on", "off"] * 2, "dose": ["5", "0", "7,5", "0"]}

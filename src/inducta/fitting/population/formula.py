@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from inducta.errors import InputError
 EXAMPLE = "'alpha ~ age + drug'"
 MAX_COLUMNS = 50
 _CARET = re.compile(r"""(`[^`]*`|'[^']*'|"[^"]*")|\^""")  # a power in R, but "exclusive or" in Python
+_QUOTED = re.compile(r"`([^`]*)`")
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def _parse(text: str) -> Formula:
     try:
         tokens = list(tokenize(terms))
         parsed = formulaic.Formula(terms)
-        variables = tuple(sorted(map(str, parsed.required_variables)))
+        variables = tuple(sorted({name for term in parsed for each in term.factors for name in _named(each)}))
     except (formulaic.errors.FormulaicError, SyntaxError) as error:
         raise InputError(f"The formula {text!r} cannot be read: {_first_line(error)}") from None
     for base, operator in pairwise(map(str, tokens)):
@@ -61,6 +64,24 @@ def _parse(text: str) -> Formula:
     if "1" not in map(str, parsed):
         raise InputError(f"The formula {text!r} must keep its intercept: leave out the 0 or the -1.")
     return Formula(text, tuple(re.findall(r"[^\s+,]+", left)), terms, variables)
+
+
+def _named(factor: Any) -> set[str]:
+    """The columns that a factor needs. Formulaic's own list misses those inside `scale` and `center`."""
+    from formulaic.transforms import TRANSFORMS
+
+    if factor.eval_method is factor.EvalMethod.LITERAL:
+        return set()
+    if factor.eval_method is factor.EvalMethod.LOOKUP:
+        return {factor.expr}
+    code = _QUOTED.sub(lambda quoted: f"Q({quoted[1]!r})", factor.expr)  # Q is formulaic's other way to quote
+    nodes = list(ast.walk(ast.parse(code, mode="eval")))
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    quoted = {ast.literal_eval(name) for call in calls if ast.unparse(call.func) == "Q" for name in call.args}
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    functions = {ast.unparse(call.func) for call in calls}
+    arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}  # of a lambda
+    return quoted | (names - arguments - functions - set(TRANSFORMS))
 
 
 def columns(formulas: list[Formula], table: pd.DataFrame) -> pd.DataFrame:
