@@ -132,12 +132,10 @@ def _comparable(theirs: pd.Series, ours: pd.Series) -> tuple[pd.Series, pd.Serie
         plain = labels(distinct).str.replace(r"^(?:sub-|ses-)?0*(.)", r"\1", regex=True)
         return cells.map(dict(zip(distinct, plain, strict=True)))
 
-    made = loose(theirs), loose(ours)
-    return (
-        made
-        if (made[0].nunique(), made[1].nunique()) == (theirs.nunique(), ours.nunique())
-        else (theirs, ours)
-    )
+    loose_theirs, loose_ours = loose(theirs), loose(ours)
+    if loose_theirs.nunique() == theirs.nunique() and loose_ours.nunique() == ours.nunique():
+        return loose_theirs, loose_ours
+    return theirs, ours
 
 
 def _matching_rows(

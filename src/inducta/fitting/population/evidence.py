@@ -44,10 +44,8 @@ def _marginal(population: Population, item: tuple[Draws, np.random.Generator]) -
     shape = 1 + FRESH, CHAINS, -1, population.people
     points = frame.coefficients(standard.swapaxes(0, 1).reshape(*shape, population.size))
     proposed = mixtures.log_density(standard).T.reshape(shape) - log_determinant(frame.factor)[..., None]
-    log_weights = (
-        scored(population.likelihood, points) + population.log_people(draws.groups, points) - proposed
-    )
-    return log_sum(log_weights) - np.log(1 + FRESH)
+    joint = scored(population.likelihood, points) + population.log_people(draws.groups, points)
+    return log_sum(joint - proposed) - np.log(1 + FRESH)
 
 
 def given_the_others(marginal: np.ndarray) -> np.ndarray:

@@ -68,8 +68,15 @@ class Whitened(Problem):
 
     @classmethod
     def of(cls, problem: Problem, centres: np.ndarray, slopes: np.ndarray) -> Whitened:
-        fields = problem.model, problem.scorer, problem.seed, problem.counted, problem.inert
-        return cls(*fields, centres=centres, slopes=slopes)
+        return cls(
+            problem.model,
+            problem.scorer,
+            problem.seed,
+            counted=problem.counted,
+            inert=problem.inert,
+            centres=centres,
+            slopes=slopes,
+        )
 
     @cached_property
     def space(self) -> Space:

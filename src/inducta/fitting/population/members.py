@@ -114,7 +114,8 @@ def pooled(
         rows = {"".join(level.values()): rows_of(whole.scorer.table, level) for level in levels}
         return Posterior(label, whole, rows, question, starts, runner)
 
-    if len(divided) > 1 and sum(len(part) for _, part in divided) > np.count_nonzero(problem.trials):
+    someone_has_several = sum(len(part) for _, part in divided) > np.count_nonzero(problem.trials)
+    if len(divided) > 1 and someone_has_several:
         joint = posterior(problem, [level for level, _ in divided])
         return [Members(joint, level, part) for level, part in divided]
     return [

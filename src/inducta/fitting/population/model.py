@@ -74,6 +74,17 @@ def squared_length(vectors: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i->...", vectors, vectors)
 
 
+def _links(regressions: Regressions) -> tuple[list[int], list[int], np.ndarray]:
+    """Each link's coefficient and weight, and the loadings by (people, links)."""
+    linked_coefficients, linked_weights, loadings = [], [], []
+    for regression, coefficients, weights in regressions.spans:
+        for row, column in np.argwhere(regression.between.any(axis=0)):
+            linked_coefficients.append(coefficients.start + row)
+            linked_weights.append(weights.start + column)
+            loadings.append(regression.between[:, row, column])
+    return linked_coefficients, linked_weights, np.array(loadings).T
+
+
 class Population:
     """The hierarchical model of a problem's people. With `correlated`, all coefficients form one block.
 
@@ -84,46 +95,46 @@ class Population:
     loadings, link_weight, link_coefficient
         A *link* says that one weight, times each person's loading, adds to one expected coefficient.
         The last two mark each link's weight and coefficient with a 1.
-    same_block
-        Which pairs of coefficients may be correlated.
+    parameter
+        The parameter that each coefficient belongs to.
+    weight_mean, weight_sd, sd_rate
+        The normal prior of each weight, and the rate of each standard deviation's gamma prior.
+    same_block, lower
+        Which pairs of coefficients may be correlated, and so which entries of Σ's factor can be other than 0.
+    freedom
+        The degrees of freedom of each coefficient's block: one more than its size makes correlations uniform.
     """
 
     def __init__(self, problem: Problem, regressions: Regressions, correlated: bool = False) -> None:
-        self.problem, self.regressions, self.space, self.correlated = (
-            problem,
-            regressions,
-            problem.space,
-            correlated,
-        )
+        self.problem, self.regressions = problem, regressions
+        self.space, self.correlated = problem.space, correlated
         self.likelihood = Likelihood.of(problem, regressions)
         self.people, self.size, _ = self.likelihood.to_probits.shape
+        self.identity = np.eye(self.size)
+
         centre, scale = probit_moments(self.space.prior, self.space.size)
         self.parameter = np.empty(self.size, dtype=int)
-        self.weight_mean, self.weight_sd = np.zeros((2, regressions.spans[-1].weights.stop))
-        links = []
+        weight_count = regressions.spans[-1].weights.stop
+        self.weight_mean, self.weight_sd = np.zeros(weight_count), np.zeros(weight_count)
         for regression, coefficients, weights in regressions.spans:
             self.parameter[coefficients] = regression.parameter
-            self.weight_mean[weights.start] = centre[regression.parameter]
+            self.weight_mean[weights.start] = centre[regression.parameter]  # the intercept's
             self.weight_sd[weights] = scale[regression.parameter]
-            for row, column in np.argwhere(regression.between.any(axis=0)):
-                links.append(
-                    (coefficients.start + row, weights.start + column, regression.between[:, row, column])
-                )
-        coefficient, weight, loadings = map(np.array, zip(*links, strict=True))
-        self.loadings, self.identity = loadings.T, np.eye(self.size)
-        self.link_coefficient, self.link_weight = (
-            self.identity[coefficient],
-            np.eye(len(self.weight_sd))[weight],
-        )
         self.sd_rate = SD_RATE / scale[self.parameter]
+
+        linked_coefficients, linked_weights, self.loadings = _links(regressions)
+        self.link_coefficient = self.identity[linked_coefficients]
+        self.link_weight = np.eye(weight_count)[linked_weights]
+
         self.same_block = (self.parameter[:, None] == self.parameter) | correlated
-        self.lower = np.tril(self.same_block)  # the entries of the factor that are not always zero
-        self.freedom = self.same_block.sum(axis=1) + 1.0  # which makes each correlation uniform
+        self.lower = np.tril(self.same_block)
+        self.freedom = self.same_block.sum(axis=1) + 1.0
         self._on_diagonal = self.identity[self.lower] == 1
 
     def expected(self, weights: np.ndarray) -> np.ndarray:
         """The coefficients that the terms predict: (people, coefficients)."""
-        return self.loadings @ ((weights @ self.link_weight.T)[..., None] * self.link_coefficient)
+        by_link = weights @ self.link_weight.T
+        return self.loadings @ (by_link[..., None] * self.link_coefficient)
 
     def whitened(self, group: Group, coefficients: np.ndarray) -> np.ndarray:
         """People's coefficients as numbers that are standard normal and independent, given the group."""

@@ -49,10 +49,8 @@ def sampled(population: Population, groups: Group) -> list[Quantity]:
         ]
     correlations = groups.spread.covariance / sd[..., None] / sd[..., None, :]
     for (a, first, _), (b, second, _) in combinations(regressions.spans, 2):
-        own, draws = (
-            (names[a.parameter], regressions.levels[a.level]),
-            correlations[..., first.start, second.start],
-        )
+        own = names[a.parameter], regressions.levels[a.level]
+        draws = correlations[..., first.start, second.start]
         if a.parameter == b.parameter and (a.members & b.members).sum() > 1:
             found.append(Quantity("reliability", *own, draws, regressions.levels[b.level]))
         elif a.level == b.level and population.correlated:

@@ -158,7 +158,17 @@ def _regression(
     between = np.linalg.pinv(within, rcond=NOTHING) @ np.concatenate([present, scaled], axis=2)
     between[np.abs(between) < NOTHING] = 0
     sloped = [terms[i] for i in varying]
-    return Regression(parameter, level, terms, sloped, within, between, to_effects, to_slopes, shares)
+    return Regression(
+        parameter,
+        level,
+        terms,
+        varying=sloped,
+        within=within,
+        between=between,
+        to_effects=to_effects,
+        to_slopes=to_slopes,
+        shares=shares,
+    )
 
 
 def _standardised(terms: list[str], values: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -24,6 +24,7 @@ WINDOWS = (10, 15, 25, 50, 80)  # sweeps, after each of which the proposals are 
 TRIAL_SPACING = 2
 PROMISING = 30  # effective draws in a trial run, with which the warm-up ends
 MOST_STORED = 3 * KEPT
+LEAST_GROWTH, MOST_GROWTH = 0.15, 0.6  # of a run, between two looks at whether it has converged
 PIECE = 250  # sweeps that an interruption may lose
 
 
@@ -52,7 +53,8 @@ class _Chains:
     def run(self, count: int, spacing: int, doing: str) -> Result:
         """As `Stretch.run`, a piece at a time."""
         most = max(PIECE // spacing, 1)
-        sizes, pieces = [min(most, count - done) for done in range(0, count, most)], []
+        sizes = [min(most, count - done) for done in range(0, count, most)]
+        pieces = []
         with progress.bar(f"Sampling {self.label}: {doing}", count) as advance:
             for size in sizes:
                 pieces.append(self._piece(size, spacing))
@@ -68,7 +70,13 @@ class _Chains:
     def _piece(self, count: int, spacing: int) -> Result:
         population, runner = self.population, self.runner
         stretch = Stretch(
-            population, self.state, self.tuning, count, spacing, self._generator("sweeps"), runner.jobs
+            population,
+            self.state,
+            self.tuning,
+            count=count,
+            spacing=spacing,
+            random=self._generator("sweeps"),
+            jobs=runner.jobs,
         )
         place = repr((self.label, self.sweeps, count, spacing)).encode() + self.state.coefficients.tobytes()
         key = sha256(self._signature + place).hexdigest()
@@ -81,7 +89,8 @@ class _Chains:
 
     def adapt(self, stretch: Result, sweeps: int, surveyed: bool) -> None:
         with progress.bar(f"Sampling {self.label}: fitting the proposals"):
-            runner, random = self.runner if surveyed else None, self._generator("tuning")
+            runner = self.runner if surveyed else None
+            random = self._generator("tuning")
             self.tuning = retune(self.population, self.state, self.tuning, stretch, sweeps, runner, random)
 
 
@@ -100,9 +109,11 @@ def draw(population: Population, starts: np.ndarray, runner: Runner, label: str,
         room = (most - chains.sweeps) // spacing
         if shortfall < 1 or room < 2:
             return Draws(found, coefficients[kept].swapaxes(0, 1), chains.tuning, chains.sweeps)
-        count = min(int(len(groups) * np.clip(shortfall - 1, 0.15, 0.6)), room)
-        if len(groups) + count > MOST_STORED:
-            groups, coefficients, count, spacing = groups[1::2], coefficients[1::2], count // 2, 2 * spacing
+        growth = np.clip(shortfall - 1, LEAST_GROWTH, MOST_GROWTH)
+        count = min(int(len(groups) * growth), room)
+        if len(groups) + count > MOST_STORED:  # Keep every other draw, and from now on draw half as often.
+            groups, coefficients = groups[1::2], coefficients[1::2]
+            count, spacing = count // 2, 2 * spacing
         more = chains.run(count, spacing, f"{effective:.0f} effective draws so far")
         groups = np.concatenate([groups, more["groups"]])
         coefficients = np.concatenate([coefficients, more["coefficients"]])
@@ -111,12 +122,14 @@ def draw(population: Population, starts: np.ndarray, runner: Runner, label: str,
 def _warm_up(chains: _Chains, most: int) -> tuple[Result, int]:
     """Adapt until a trial run is promising; give that run, whose proposals are final, and its spacing."""
     for sweeps in WINDOWS:
-        chains.adapt(chains.run(sweeps, 1, "warming up"), sweeps, surveyed=sweeps == WINDOWS[-1])
+        window = chains.run(sweeps, spacing=1, doing="warming up")
+        chains.adapt(window, sweeps, surveyed=sweeps == WINDOWS[-1])
     spacing = TRIAL_SPACING
     while True:
         trial = chains.run(KEPT, spacing, "warming up")
         groups = chains.population.unflatten(trial["groups"].swapaxes(0, 1))
-        if _shortfall(chains.population, groups)[0] >= PROMISING or chains.sweeps > most / 10:
+        effective, _ = _shortfall(chains.population, groups)
+        if effective >= PROMISING or chains.sweeps > most / 10:
             return trial, spacing
         chains.adapt(trial, KEPT * spacing, surveyed=True)
         spacing *= 2

@@ -48,8 +48,13 @@ def fit_scaling(population: Population, groups: Group, coefficients: np.ndarray)
     apart = (coefficients - coefficients.mean(axis=0)).reshape(-1, population.size)
     # The information is the posterior's precision less the prior's, in the directions where that is positive.
     white = np.linalg.inv(np.linalg.cholesky(groups.spread.covariance.mean(axis=0)))
-    left, axes = np.linalg.eigh(white @ (apart.T @ apart / len(apart)) @ white.T)
-    information = white.T @ (axes * (1 / np.clip(left, NARROWEST, 1) - 1)) @ axes.T @ white
+    posterior_covariance = apart.T @ apart / len(apart)
+    variance_left, axes = np.linalg.eigh(white @ posterior_covariance @ white.T)
+    precision_gained = 1 / np.clip(variance_left, NARROWEST, 1) - 1
+    information = white.T @ (axes * precision_gained) @ axes.T @ white
+
+    # The pulls move each person's centre to the mean of their draws.
     unpulled = Scaling(information, np.zeros(population.size)).frame(population, groups)
     covariance = (unpulled.factor @ unpulled.factor.mT).mean(axis=0)
-    return Scaling(information, (coefficients - unpulled.centres).mean(axis=0) @ np.linalg.inv(covariance))
+    pulls = (coefficients - unpulled.centres).mean(axis=0) @ np.linalg.inv(covariance)
+    return Scaling(information, pulls)

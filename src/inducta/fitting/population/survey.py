@@ -90,9 +90,8 @@ class Survey:
         points, heights, proposed = self.visited[:, :0], self.worth[:, :0], self.worth[:, :0]
         for count in self.effort * np.array(ROUNDS):
             if rounds:
-                picks, effective = self._resampled(
-                    heights / (1 + FLATTENING_AT_FIRST * self.slack) - proposed
-                )
+                flattened = heights / (1 + FLATTENING_AT_FIRST * self.slack)
+                picks, effective = self._resampled(flattened - proposed)
                 mixtures = self._fitted(points[picks], effective, 2)
             proposal = Mixtures.joined(
                 [mixtures.scaled(1 - FROM_GROUP, 1 + WIDENING * self.slack), group], axis=1
@@ -115,16 +114,17 @@ class Survey:
             offer_heights = self._log_posterior(offers)
             log_ratio = power * (offer_heights - heights) + (new**2 - held**2) / (2 * REDRAWN_SD**2)
             take = accepted(log_ratio, self.random)
-            points, heights = (
-                np.where(take[..., None], offers, points),
-                np.where(take, offer_heights, heights),
-            )
+            points = np.where(take[..., None], offers, points)
+            heights = np.where(take, offer_heights, heights)
         return points
 
     def _resampled(self, log_weights: np.ndarray) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
         """An index to each person's walkers, drawn systematically by weight; and their effective number."""
-        count, weights = self.effort * WALKERS, np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
+        count = self.effort * WALKERS
+        weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
         weights /= weights.sum(axis=1, keepdims=True)
         ticks = (np.arange(count) + self.random.random()) / count
         picks = np.array([np.searchsorted(row[:-1], ticks) for row in weights.cumsum(axis=1)])
-        return (np.arange(len(picks))[:, None], picks), np.minimum(1 / (weights**2).sum(axis=1), count)
+        people = np.arange(len(picks))[:, None]
+        effective = np.minimum(1 / (weights**2).sum(axis=1), count)
+        return (people, picks), effective

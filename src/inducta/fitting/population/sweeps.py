@@ -70,21 +70,13 @@ class Stretch:
             precision, and their `scores`. The share of nearby and of fresh offers that each person has
             `taken`. The covariance of the group's `jumps` when it carries no one.
         """
-        population, state, tuning, random = self.population, self.state, self.tuning, self.random
+        population, state = self.population, self.state
         groups, coefficients, jumps, taken = [], [], [], []
         with _on_cores(population, state, self.jobs) as score, np.errstate(invalid="ignore"):
             for number in range(self.count * self.spacing):
-                for stride in tuning.strides[random.random(len(tuning.rates)) < tuning.rates]:
-                    state = moves.move_together(population, score, state, tuning.scaling, stride, random)
-                if number % tuning.redraw_every == 0:
-                    state = moves.redraw_one_coefficient(population, score, state, random)
-                steps = None if number % tuning.nearby_every else tuning.steps
-                moved, took = moves.move_people(
-                    population, score, state, tuning.scaling, tuning.mixtures, steps, random
-                )
-                state = moves.move_weights(population, moved, tuning.swing, random)
-                state = moves.move_spread(population, state, tuning.swing, random)
-                if steps is not None:
+                moved, took = self._move_people(score, state, number)
+                state = self._move_group(moved)
+                if took is not None:
                     taken.append(took)
                 if (number + 1) % self.spacing == 0:
                     groups.append(population.flatten(state.group))
@@ -100,6 +92,25 @@ class Stretch:
             "jumps": jumped.T @ jumped / len(jumped),
         }
 
+    def _move_people(self, score: Score, state: State, sweep: int) -> tuple[State, np.ndarray | None]:
+        """The first half of a sweep; and who took each offer, if there was a nearby one."""
+        population, tuning, random = self.population, self.tuning, self.random
+        due = random.random(len(tuning.rates)) < tuning.rates
+        for stride in tuning.strides[due]:
+            state = moves.move_together(population, score, state, tuning.scaling, stride, random)
+        if sweep % tuning.redraw_every == 0:
+            state = moves.redraw_one_coefficient(population, score, state, random)
+        steps = tuning.steps if sweep % tuning.nearby_every == 0 else None
+        state, took = moves.move_people(
+            population, score, state, tuning.scaling, tuning.mixtures, steps, random
+        )
+        return state, None if steps is None else took
+
+    def _move_group(self, state: State) -> State:
+        """The second half of a sweep: the group given the people."""
+        state = moves.move_weights(self.population, state, self.tuning.swing, self.random)
+        return moves.move_spread(self.population, state, self.tuning.swing, self.random)
+
 
 @contextmanager
 def _on_cores(population: Population, state: State, jobs: int | None) -> Iterator[Score]:
@@ -112,6 +123,9 @@ def _on_cores(population: Population, state: State, jobs: int | None) -> Iterato
         return
     shares = [slice(*ends) for ends in pairwise(np.linspace(0, population.people, count + 1, dtype=int))]
     with ThreadPoolExecutor(count) as pool:
-        yield lambda points: np.concatenate(
-            list(pool.map(lambda some: likelihood(points[some], some), shares))
-        )
+
+        def score(points: np.ndarray) -> np.ndarray:
+            parts = pool.map(lambda some: likelihood(points[some], some), shares)
+            return np.concatenate(list(parts))
+
+        yield score

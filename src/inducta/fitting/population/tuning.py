@@ -38,7 +38,8 @@ def first_tuning(population: Population, state: State) -> Tuning:
     expected = population.expected(state.group.weights.mean(axis=0))
     scaling = Scaling(3 * precision, (4 * state.coefficients.mean(axis=0) - expected) @ precision)
     mixtures = Mixtures.single(np.zeros((people, size)), population.identity)
-    return Tuning(scaling, mixtures, np.full(people, 0.7 / np.sqrt(size)), np.empty(0), np.empty(0))
+    steps = np.full(people, 0.7 / np.sqrt(size))
+    return Tuning(scaling, mixtures, steps, strides=np.empty(0), rates=np.empty(0))
 
 
 def retune(
@@ -56,16 +57,14 @@ def retune(
     """
     flat = np.concatenate(stretch["groups"])
     picked = random.permutation(len(flat))[:VISITED]
-    groups, coefficients = (
-        population.unflatten(flat[picked]),
-        stretch["coefficients"][np.divmod(picked, CHAINS)],
-    )
+    draw, chain = np.divmod(picked, CHAINS)
+    groups, coefficients = population.unflatten(flat[picked]), stretch["coefficients"][draw, chain]
     scaling = fit_scaling(population, groups, coefficients)
     visited = scaling.frame(population, groups).standard(coefficients).swapaxes(0, 1)
+
     near, fresh = stretch["taken"]
-    renewed = np.minimum(
-        fresh + near * (1 - np.sqrt(1 - old.steps**2)), 1
-    )  # how much a sweep forgets of a point
+    # How much a sweep forgets of a person's point: all of it by a fresh offer, and a part by a nearby one.
+    renewed = np.minimum(fresh + near * (1 - np.sqrt(1 - old.steps**2)), 1)
     effective = np.minimum(1 + CHAINS * sweeps * renewed / 4, len(picked))
     worth = np.repeat(effective[:, None] / len(picked), len(picked), axis=1)
     typical = population.unflatten(flat.mean(axis=0))
@@ -74,20 +73,22 @@ def retune(
         found = list(spread(Survey.run, surveys, jobs=runner.jobs, cluster=runner.cluster))
     else:
         found = [survey.glance() for survey in surveys]
+    mixtures = Mixtures.joined(found, axis=0)
+
     # A step of size h is accepted with probability 2Φ(-ch), for some c (Roberts, Gelman & Gilks 1997).
     steps = np.minimum(old.steps * ndtri(ACCEPTANCE / 2) / ndtri(np.clip(near, 0.001, 0.8) / 2), 1)
+
     strides, slowness = _slow_directions(flat, stretch["jumps"])
     rooms = np.array([_room(population, state, scaling, stride) for stride in strides])
     speeds = np.median(renewed) / (2 * slowness)
     # A wide swing hastens slow directions, but keeps the quick ones at one distance from their mean.
     swing = float(np.clip(1 - speeds.min() / 2, 0, WIDEST_SWING))
     strides = STRIDE * np.sqrt(rooms)[:, None] * strides
-    tuning = Tuning(scaling, Mixtures.joined(found, axis=0), steps, strides, _rates(speeds, rooms), swing)
+    tuning = Tuning(scaling, mixtures, steps, strides=strides, rates=_rates(speeds, rooms), swing=swing)
     if not runner:
         return tuning
-    return replace(
-        tuning, nearby_every=SELDOM if np.median(fresh) > GOOD_FRESH else 1, redraw_every=2 * SELDOM
-    )
+    nearby_every = SELDOM if np.median(fresh) > GOOD_FRESH else 1
+    return replace(tuning, nearby_every=nearby_every, redraw_every=2 * SELDOM)
 
 
 def _surveys(
@@ -143,5 +144,7 @@ def _rates(speeds: np.ndarray, rooms: np.ndarray) -> np.ndarray:
     aims = speeds.min() * np.geomspace(1, 1000, 100)[:, None]
     rates = np.clip((aims - speeds) / rooms, 0, 1)
     gains = (speeds + rates * rooms).min(axis=1) / (1 + rates.sum(axis=1))
-    best = rates[np.where(rates.sum(axis=1) <= MOST_RATE, gains, 0).argmax()]
-    return np.maximum(best, LEAST_RATE * speeds**-2 / (speeds**-2).sum())
+    affordable = rates.sum(axis=1) <= MOST_RATE
+    best = rates[np.where(affordable, gains, 0).argmax()]
+    least = LEAST_RATE * speeds**-2 / (speeds**-2).sum()  # shared out, mostly to the slowest
+    return np.maximum(best, least)
