@@ -146,3 +146,8 @@ def test_people_scatter_round_the_given_values_by_the_stated_spread():
     assert np.median(values[:, 5]) == pytest.approx(0.99, abs=0.001)
     assert (values[:, 2:5] == [0, 0.3, 0.4]).all()
     assert (spread_values(model, 5, 0, 0) == model.defaults).all()
+
+
+def test_data_given_before_the_model_are_named_as_the_cause():
+    with pytest.raises(inducta.InputError, match="model first"):
+        inducta.fit(pd.DataFrame({"response": [1], "outcome": [0]}), "q-learning")

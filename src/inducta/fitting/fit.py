@@ -47,6 +47,9 @@ MAX_STARTS = 2_000
 class Fit:
     """Models fitted to people. `table` is ready at once; the rest is computed on first use.
 
+    `inducta.fit` makes it. Read each person's estimates in `table` and `intervals`, the verdict on the models
+    in `comparison`, and a hierarchical fit's answers in `groups` and `effects`. `write` saves it all.
+
     Attributes
     ----------
     parts
@@ -63,6 +66,12 @@ class Fit:
         The table that was fitted, and its task.
     source, command
         Where that table came from, and what repeats the fit.
+
+    Examples
+    --------
+    >>> trials = inducta.simulate("q-learning", 3, task="reversal", alpha=0.4, beta=6)
+    >>> inducta.fit("q-learning", trials).intervals["parameter"].unique().tolist()
+    ['alpha', 'beta']
     """
 
     parts: Sequence[Estimates]

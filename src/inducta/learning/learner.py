@@ -29,11 +29,15 @@ class Learner(Definition):
 
     Attributes
     ----------
+    name, parameters
+        What fits and reports call it, and a `Parameter` for each field of `p`.
     start
         ``start(memory, p, block)`` sets the memory up for a block; the tables are zero when it is called.
     choose
         ``choose(memory, p, block, stimulus, weights)`` writes a weight for every response, in proportion to
         its probability or, with `logits`, the logarithm of one.
+    logits
+        Whether `choose` writes logarithms, to which a softmax is applied.
     update
         ``update(memory, p, block, stimulus, response, outcome)`` learns from one trial. The outcome is
         scaled to lie from 0 to 1. Just before, it is called for a forgone outcome or a second stage too,
@@ -72,6 +76,22 @@ class Learner(Definition):
         What `with_rule` has put in place of the softmax.
     asked
         The parameters that have been fixed or freed, which `with_outcomes` leaves alone.
+
+    Examples
+    --------
+    Q-learning. Give it to `inducta.fit`, `simulate` or `predict` in place of a model's name.
+
+    >>> def start(memory, p, block):
+    ...     memory.values[:] = block.baseline
+    >>> def choose(memory, p, block, stimulus, logits):
+    ...     for response in range(block.responses):
+    ...         logits[response] = p.beta * memory.values[stimulus, response]
+    >>> def update(memory, p, block, stimulus, response, outcome):
+    ...     memory.values[stimulus, response] += p.alpha * (outcome - memory.values[stimulus, response])
+    >>> parameters = [inducta.Parameter("alpha", 0, 1, 0.5), inducta.Parameter("beta", 0, 50, 8)]
+    >>> mine = inducta.Learner("mine", parameters, start, choose, update, tables=["values"], logits=True)
+    >>> mine.names
+    ['alpha', 'beta', 'carry']
     """
 
     def with_rule(self, name: str) -> Learner:

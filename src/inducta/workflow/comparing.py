@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -24,14 +24,15 @@ if TYPE_CHECKING:
 _NUMBERS = ("n_trials", "n_parameters", "log_likelihood", "aic", "bic")
 
 
-def compare(*fits: Fitted, by: str | None = None) -> pd.DataFrame:
+def compare(*fits: Fitted | Sequence[Fitted], by: str | None = None) -> pd.DataFrame:
     """Compare models that were fitted to the same data, in one run or several.
 
     Parameters
     ----------
     fits
-        Results of `fit`, the folders that they were written to, or their tables. A `fits.csv` alone has
-        no evidence or cross-validation; BIC then stands in for the evidence, if the method was "ml".
+        Results of `fit`, the folders that they were written to, or their tables; one by one, or in a list.
+        A `fits.csv` alone has no evidence or cross-validation; BIC then stands in for the evidence, if the
+        method was "ml".
     by
         The column that the fits were made by, for a comparison within each of its values.
 
@@ -55,10 +56,13 @@ def compare(*fits: Fitted, by: str | None = None) -> pd.DataFrame:
     --------
     >>> trials = inducta.simulate("q-learning", 3, task="reversal", alpha=0.4, beta=6)
     >>> learns, guesses = inducta.fit("q-learning", trials), inducta.fit("q-learning(beta=0)", trials)
-    >>> inducta.compare(guesses, learns)["model"].tolist()
+    >>> inducta.compare([guesses, learns])["model"].tolist()
     ['q-learning', 'q-learning(beta=0)']
     """
-    return compare_scores(read_scores(fits, by), by)
+    listed: list[Any] = []
+    for given in fits:
+        listed += given if isinstance(given, list | tuple) else [given]
+    return compare_scores(read_scores(listed, by), by)
 
 
 def comparison_report(fits: Sequence[Fitted], by: str | None = None) -> Report:

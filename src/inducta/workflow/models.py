@@ -32,6 +32,8 @@ def get_models(
     models: Models, fixed: Mapping[str, float] | None = None, free: Iterable[str] = ()
 ) -> list[Model]:
     """The models, with parameters fixed and freed. A parameter is NAME in every model, or MODEL.NAME."""
+    if isinstance(models, pd.DataFrame):
+        raise InputError('Name the model first and the data second, as in fit("q-learning", trials).')
     listed = [models] if isinstance(models, Model | str | os.PathLike) else models
     found = [_get_model(model) for model in listed]
     if not found:

@@ -51,6 +51,10 @@ def simulate(
         Trials, or their files. Each person gets a twin, in their own design and reward schedule.
     like
         A fit or its folder, whose values the participants have in place of the learner's defaults.
+    seed
+        The same seed gives the same trials.
+    jobs
+        How many cores to use; by default all. It does not change the result.
     **keywords
         Values of the learner's parameters; and the options of `read_trials`, for `design`.
 
@@ -119,6 +123,8 @@ def predict(
         A fit or its folder. Each person then has their own fitted values, and the fit's outcome range holds.
     bids
         A folder into which the result is also written as BIDS events. The trials need an `onset`.
+    jobs
+        How many cores to use; by default all.
     **keywords
         Values of the learner's parameters, and the options of `read_trials`.
 
