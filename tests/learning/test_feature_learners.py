@@ -195,17 +195,56 @@ def test_a_rule_has_the_probability_of_all_trees_that_begin_so():
         .probabilities("a")
         .iloc[3]
     )
-    assert max(expected, key=expected.get) == fourth.idxmax()
+    assert fourth.nlargest(3).tolist() == pytest.approx(sorted(expected.values())[:-4:-1])
     assert fourth.to_dict() == pytest.approx({words: expected[words] for words in fourth.index})
 
 
 def test_a_rule_about_options_names_the_best_level():
-    snapshots = np.zeros((2, 10, 5))  # [trial, the root and nine levels, four ways and a value]
+    snapshots = np.zeros((2, 10, 6))  # [trial, the root and nine levels, four ways, a value and the block]
     snapshots[:, 0, 1:4], snapshots[:, 1:, 0] = (0.7, 0.2, 0.1), 1
-    snapshots[1, 2, -1] = 0.5  # red is the second of the sorted colours
+    snapshots[1, 2, -2] = 0.5  # red is the second of the sorted colours
     snapshots[1, 1, :2] = 0.5  # That blue may be split further does not matter.
     rules = weigh_rules(inducta.load_task("shifts"), snapshots.reshape(2, -1))
     assert rules["no feature matters"] == pytest.approx([1, 0.3]) and rules["choose red"].tolist() == [0, 0.7]
+
+
+def test_the_runners_up_are_the_true_ones():
+    """One trial has one best way for each level, so the second and third rules must be looked for."""
+    snapshots = np.zeros((1, 10, 6))
+    snapshots[0, 0, 1] = 1  # Split by colour. Each colour stops, or goes by shape or by pattern.
+    snapshots[0, 1:4, :3] = [[0, 0.9, 0.1], [0, 0.2, 0.8], [0, 0.7, 0.3]]
+    rules = weigh_rules(inducta.load_task("shifts"), snapshots.reshape(1, -1))
+    assert {words: chance[0] for words, chance in rules.items()} == pytest.approx(
+        {
+            "if blue or yellow, go by shape; if red, go by pattern": 0.9 * 0.8 * 0.7,
+            "if blue, go by shape; if red or yellow, go by pattern": 0.9 * 0.8 * 0.3,
+            "go by colour and shape together": 0.9 * 0.2 * 0.7,
+        }
+    )
+
+
+def test_a_rule_speaks_of_the_levels_that_its_block_shows():
+    """Every block has two new colours and two new shapes."""
+    block = np.arange(800) // 200
+    colour, shape, filled, response = np.random.default_rng(0).integers(2, size=(4, 800))
+    right = np.where(block < 3, np.where(colour, shape, filled), np.where(filled, colour, shape))
+    trials = pd.DataFrame({"block": block + 1, "colour": 2 * block + colour, "shape": 2 * block + shape})
+    trials = trials.assign(filled=np.where(filled, "yes", "no"), response=response, correct=response == right)
+    trials = inducta.read_trials(trials, columns={"stimulus": "colour+shape+filled"})
+    found = inducta.predict("feature-discovery(habit=0, decay=0.02)", trials)
+    assert found["rule"].iloc[[199, 399, 799]].tolist() == [
+        "if colour is 0, go by filled; if colour is 1, go by shape",
+        "if colour is 2, go by filled; if colour is 3, go by shape",
+        "if filled is no, go by shape; if filled is yes, go by colour",
+    ]
+
+
+def test_a_feature_that_one_stimulus_lacks_is_refused():
+    """It is not dropped, nor taken for a feature of the keys, which share the stimuli's labels."""
+    features = {"colour": {1: "red", 2: "blue", 3: "red", 4: "blue"}, "shape": {1: "x", 2: "y", 4: "x"}}
+    task = inducta.Task(stimuli="1234", responses="12", one_to_one=False, features=features)
+    with pytest.raises(inducta.InputError, match="'shape' has no level for 3"):
+        features_of(task)
 
 
 def test_favouring_one_key_is_not_taken_for_a_rule():

@@ -4,13 +4,15 @@ A *cell* fixes some features and leaves the rest open, as "red squares" or "anyt
 in one cell for each *subset* of the features. A subset is a number, whose bit d is set if it has feature d.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import prod
 from typing import Any
 
 import numpy as np
 
-from inducta.errors import InputError
+from inducta.errors import InputError, listing
 from inducta.fitting.parameters import Parameter
 from inducta.learning.task import Task
 from inducta.options import column_option, option
@@ -92,21 +94,17 @@ def features_of(task: Task) -> Features:
         raise InputError("A learner of features cannot take trials that have a second stage.")
     names, levels, of_stimulus, of_response = [], [], [], []
     for name, level_of in task.features.items():
-        stimuli, options = (
-            [level_of.get(label) for label in kind] for kind in (task.stimuli, task.responses)
-        )
-        if _varies(stimuli) and (len(stimuli) >= len(options) or not _varies(options)):
-            labels, by_stimulus = np.unique(np.array(stimuli), return_inverse=True)
-            by_response = np.zeros(len(options), int)
-        elif _varies(options):
-            labels, by_response = np.unique(np.array(options), return_inverse=True)
-            by_stimulus = np.zeros(len(stimuli), int)
-        else:
+        described = max(task.stimuli, task.responses, key=partial(_how_well_described, level_of))
+        if not _varies(level_of, described):
             continue
+        if lacking := [label for label in described if label not in level_of]:
+            raise InputError(f"The task's feature {name!r} has no level for {listing(lacking, 8)}.")
+        labels, own = np.unique(np.array([level_of[label] for label in described]), return_inverse=True)
+        of_stimuli = described is task.stimuli
         names.append(name)
         levels.append(tuple(map(str, labels)))
-        of_stimulus.append(by_stimulus)
-        of_response.append(by_response)
+        of_stimulus.append(own if of_stimuli else np.zeros(len(task.stimuli), int))
+        of_response.append(np.zeros(len(task.responses), int) if of_stimuli else own)
     if not names:
         raise InputError(
             "This learner needs stimuli or options that differ in their features, and these have none. Give "
@@ -116,8 +114,14 @@ def features_of(task: Task) -> Features:
     return Features(tuple(names), tuple(levels), np.transpose(of_stimulus), np.transpose(of_response))
 
 
-def _varies(levels: list[Any]) -> bool:
-    return None not in levels and len(set(levels)) > 1
+def _varies(level_of: Mapping[str, Any], labels: Sequence[str]) -> bool:
+    return len({level_of[label] for label in labels if label in level_of}) > 1
+
+
+def _how_well_described(level_of: Mapping[str, Any], labels: Sequence[str]) -> tuple[bool, int, int]:
+    """Whether a feature varies among these labels; then how many of them have it; then how few lack it."""
+    having = len(level_of.keys() & labels)
+    return _varies(level_of, labels), having, having - len(labels)
 
 
 def cell_of(m: Any, stimulus: int, response: int, subset: int) -> int:

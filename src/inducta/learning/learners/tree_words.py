@@ -1,11 +1,14 @@
 """The trees of `feature-discovery` as rules in words.
 
 A rule is the top two levels of a tree: the first split, and the way that each of its parts goes on. Its
-probability is that of all trees which begin so, whatever exceptions they make further down.
+probability is that of all trees which begin so, whatever exceptions they make further down. A rule
+speaks only of the levels that its block shows, since later blocks may bring new colours or shapes.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -15,6 +18,7 @@ from inducta.learning.task import Task
 STOP = 0  # the way of a cell that is split no further
 LIKELIEST = 3  # A rule is given if it is ever among so many.
 NO_RULE = "no feature matters"
+_YES_OR_NO = ("yes", "no", "true", "false")
 
 Weighed = Iterator[tuple[str, np.ndarray]]  # words, and their probability on each trial given the first split
 
@@ -29,7 +33,7 @@ def top_cells(features: Features) -> np.ndarray:
 
 def snapshot_size(task: Task) -> int:
     features = features_of(task)
-    return len(top_cells(features)) * (len(features.names) + 1 + features.columns)
+    return len(top_cells(features)) * (len(features.names) + 1 + features.columns + 1)
 
 
 def weigh_rules(task: Task, numbers: np.ndarray) -> dict[str, np.ndarray]:
@@ -38,15 +42,35 @@ def weigh_rules(task: Task, numbers: np.ndarray) -> dict[str, np.ndarray]:
     count = len(features.names)
     if count == 1:
         return {}
-    cells = numbers.reshape(len(numbers), -1, count + 1 + features.columns)  # [trial, top cell, number]
+    cells = numbers.reshape(len(numbers), len(top_cells(features)), -1)  # [trial, top cell, number]
     root, *parts = np.split(cells, np.cumsum([1, *features.sizes[:-1]]), axis=1)
     chances: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(numbers)))
     for feature, part in enumerate(parts):
-        trust, values = part[:, :, :count], part[:, :, count + 1 :]
         rules_after = _rules_of_options if features.of_response[:, feature].any() else _rules_of_stimuli
-        for words, chance in rules_after(features, feature, trust, values):
-            chances[words] += root[:, 0, 1 + feature] * chance
+        for shown, trials in _by_levels_shown(root[:, 0, -1], part[:, :, -1]).items():
+            own = part[np.ix_(trials, shown)]
+            trust, values = own[:, :, :count], own[:, :, count + 1 : -1]
+            for words, chance in rules_after(_narrowed(features, feature, shown), feature, trust, values):
+                chances[words][trials] += root[trials, 0, 1 + feature] * chance
     return _ever_likely(chances)
+
+
+def _by_levels_shown(blocks: np.ndarray, in_play: np.ndarray) -> dict[tuple[bool, ...], np.ndarray]:
+    """For each set of a feature's levels, whether each trial lies in a block that shows just those.
+
+    A feature that varies only from block to block keeps all its levels.
+    """
+    groups: dict[tuple[bool, ...], np.ndarray] = defaultdict(lambda: np.zeros(len(blocks), bool))
+    for block in np.unique(blocks):
+        shown = (in_play == block).any(axis=0)
+        groups[tuple(shown | (shown.sum() < 2))] |= blocks == block
+    return groups
+
+
+def _narrowed(features: Features, feature: int, shown: tuple[bool, ...]) -> Features:
+    levels = list(features.levels)
+    levels[feature] = tuple(compress(levels[feature], shown))
+    return replace(features, levels=tuple(levels))
 
 
 def _rules_of_options(features: Features, feature: int, trust: np.ndarray, values: np.ndarray) -> Weighed:
@@ -80,9 +104,22 @@ def _deeper_rules(features: Features, feature: int, trust: np.ndarray) -> Weighe
     levels = np.arange(features.sizes[feature])
     # Splitting all parts alike is always included, since another first split gives the same rule.
     alike = np.repeat(np.arange(trust.shape[2])[:, None], len(levels), axis=1)
-    for ways in np.unique(np.vstack([trust.argmax(axis=2), alike]), axis=0):
+    for ways in np.unique(np.vstack([*_likeliest_ways(trust), alike]), axis=0):
         if (ways != STOP).any():
             yield _in_words(features, feature, ways), trust[:, levels, ways].prod(axis=1)
+
+
+def _likeliest_ways(trust: np.ndarray) -> Iterator[np.ndarray]:
+    """As [trial, level]: each level's most trusted way, and then runners-up that differ in one level."""
+    trials, best = np.arange(len(trust)), trust.argmax(axis=2)
+    yield best
+    beside_best = trust / trust.max(axis=2, keepdims=True, initial=1e-300)
+    np.put_along_axis(beside_best, best[:, :, None], -1, axis=2)
+    for change in np.argsort(-beside_best.reshape(len(trust), -1))[:, :LIKELIEST].T:
+        level, way = np.divmod(change, trust.shape[2])
+        runner_up = best.copy()
+        runner_up[trials, level] = way
+        yield runner_up
 
 
 def _ever_likely(chances: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -110,6 +147,6 @@ def _level_names(features: Features, feature: int, link: str) -> list[str]:
     names = []
     for label in features.levels[feature]:
         is_shared = sum(label in levels for levels in features.levels) > 1
-        is_word = len(label) > 1 and label[0].isalpha()
+        is_word = len(label) > 1 and label[0].isalpha() and label.lower() not in _YES_OR_NO
         names.append(label if is_word and not is_shared else features.names[feature] + link + label)
     return names

@@ -165,16 +165,21 @@ def observe(
         out[1 + way] = m.trust[ROOT, way]
 
 
-def snapshot(m: Any, p: Any, block: Any, out: np.ndarray) -> None:
-    """For each of the `top_cells`, its trust in each way, and then its values."""
+def snapshot(m: Any, p: Any, block: Any, out: np.ndarray, stimulus: int) -> None:
+    """For each of the `top_cells`: its trust in each way, its values and, if it is in play, the block."""
+    _find_cells_in_play(m, block, stimulus)
     most_ways, columns = m.trust.shape[1], m.values.shape[1]
     for place in range(len(m.top_cells)):
-        cell, first = m.top_cells[place], place * (most_ways + columns)
+        cell, first = m.top_cells[place], place * (most_ways + columns + 1)
         _weigh_ways(m, p, cell)
         for way in range(most_ways):
             out[first + way] = m.trust[cell, way]
         for column in range(columns):
             out[first + most_ways + column] = m.values[cell, column]
+        in_play = False
+        for other in range(m.in_play_count[0]):
+            in_play |= m.in_play[other] == cell
+        out[first + most_ways + columns] = block.number if in_play else math.nan
 
 
 def _observed(task: Task) -> list[str]:
