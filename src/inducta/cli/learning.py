@@ -9,7 +9,7 @@ import typer
 
 from inducta.cli import options as o
 from inducta.cli.reading import Reading, reads_trials
-from inducta.errors import InputError
+from inducta.errors import InputError, counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +67,7 @@ def simulate(
     _say_notes(trials)
     write_table(trials, out)
     count = trials["participant"].nunique()
-    print(f"Wrote {len(trials):,} trials of {count:,} simulated participant{'s' * (count != 1)} to {out}.")
+    print(f"Wrote {len(trials):,} trials of {counted(count, 'simulated participant')} to {out}.")
     if "block_status" in trials and len(capped := trials[trials["block_status"] == "capped"]):
         blocks = len(capped.drop_duplicates(["participant", "block"]))
         print(f"{blocks:,} blocks reached the task's max_trials before the criterion; see block_status.")
@@ -98,7 +98,7 @@ def predict(
     _say_notes(trace)
     write_table(trace, out)
     count = trace["participant"].nunique()
-    print(f"Wrote {len(trace):,} trials of {count:,} participant{'s' * (count != 1)} to {out}.")
+    print(f"Wrote {len(trace):,} trials of {counted(count, 'participant')} to {out}.")
 
 
 def learner_with(model: str, settings: list[str] | None) -> Learner:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inducta.cli import options as o
+from inducta.errors import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,6 +69,6 @@ def read(files: Sequence[Path], reading: Reading, task: str | None = None) -> pd
 
     trials = read_trials(files, task=task, **reading)
     people = trials["participant"].nunique()
-    summary = f"Read {len(trials):,} trials of {people:,} participant{'s' * (people != 1)}."
+    summary = f"Read {len(trials):,} trials of {counted(people, 'participant')}."
     print(summary, *trials.attrs["notes"], sep="\n", file=sys.stderr)
     return trials

@@ -59,6 +59,11 @@ class Block:
     feedback: bool = True
 
 
+def _as_blocks(blocks: Sequence[Block | str]) -> tuple[Block, ...]:
+    """A block may be given as its mapping's name."""
+    return tuple(block if isinstance(block, Block) else Block(block) for block in blocks)
+
+
 @dataclass(frozen=True)
 class Task:
     """An experiment in which people learn from feedback which response to give.
@@ -140,13 +145,10 @@ class Task:
             },
             "responses": tuple(map(str, self.responses or squares or self.environment.responses)),
             "structures": tuple(self.structures),
-            "practice": tuple(block if isinstance(block, Block) else Block(block) for block in self.practice),
+            "practice": _as_blocks(self.practice),
             "questions": tuple(self.questions),
             "other_mappings": {name: tuple(map(int, m)) for name, m in self.other_mappings.items()},
-            "groups": {
-                str(name): tuple(block if isinstance(block, Block) else Block(block) for block in blocks)
-                for name, blocks in self.groups.items()
-            },
+            "groups": {str(name): _as_blocks(blocks) for name, blocks in self.groups.items()},
         }
         for name, value in tidy.items():
             object.__setattr__(self, name, value)

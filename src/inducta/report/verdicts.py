@@ -38,7 +38,9 @@ class Verdict:
 
 
 def word_for(holds: bool | None) -> str:
-    return UNDECIDED if holds is None else YES if holds else NO
+    if holds is None:
+        return UNDECIDED
+    return YES if holds else NO
 
 
 def within(lower: float, upper: float, above: float = -math.inf, below: float = math.inf) -> bool | None:
@@ -57,7 +59,9 @@ def within(lower: float, upper: float, above: float = -math.inf, below: float = 
 def all_hold(parts: Iterable[bool | None]) -> bool | None:
     """False if any part fails, None if any other is undecided, and else True."""
     words = {word_for(part) for part in parts}
-    return False if NO in words else None if UNDECIDED in words else True
+    if NO in words:
+        return False
+    return None if UNDECIDED in words else True
 
 
 def judge(

@@ -65,10 +65,9 @@ def population_sections(tables: Tables, by: str | None) -> list[Section]:
     ]
     _judge(effects, claims, "effect", converged=not tables.unconverged)
     caption = "Medians and 95% intervals. A point is filled where its interval excludes zero."
-    crowded = f" Only the first {MOST_PANELS} terms are drawn." * (
-        tables.effects["term"].nunique() > MOST_PANELS
-    )
-    effects.figure("effects", plot_effects(tables.effects, by), caption + crowded)
+    if tables.effects["term"].nunique() > MOST_PANELS:
+        caption += f" Only the first {MOST_PANELS} terms are drawn."
+    effects.figure("effects", plot_effects(tables.effects, by), caption)
     effects.table(
         "effects",
         tables.effects,
@@ -108,8 +107,10 @@ def _judge(section: Section, claims: list[tuple[str, Any]], what: str, converged
         for holds, rows in ((True, clear), (None, unclear))
         for claim, row in rows
     ]
-    more = f" The table has the other {len(verdicts) - MOST_VERDICTS}." * (len(verdicts) > MOST_VERDICTS)
-    section.verdicts("", verdicts[:MOST_VERDICTS], f"Undecided does not mean that there is no {what}.{more}")
+    caption = f"Undecided does not mean that there is no {what}."
+    if len(verdicts) > MOST_VERDICTS:
+        caption += f" The table has the other {len(verdicts) - MOST_VERDICTS}."
+    section.verdicts("", verdicts[:MOST_VERDICTS], caption)
 
 
 def plot_effects(effects: pd.DataFrame, by: str | None = None) -> Figure:

@@ -140,13 +140,12 @@ def _from_right_responses(history: History) -> Schedule | None:
     estimates, counts = np.zeros((2, len(right), 2))
     for score in (0, 1):
         own = shares.where(right == score)
-        estimates[:, score], counts[:, score] = own.mean() if own.count() else score, own.count()
+        estimates[:, score] = own.mean() if own.count() else score
+        counts[:, score] = own.count()
         for scope in (history.person, history.block):
             count, mean = (own.groupby(scope).transform(name).to_numpy() for name in ("count", "mean"))
-            estimates[count >= FEW, score], counts[count >= FEW, score] = (
-                mean[count >= FEW],
-                count[count >= FEW],
-            )
+            enough = count >= FEW
+            estimates[enough, score], counts[enough, score] = mean[enough], count[enough]
     means, given = history.from_shares(estimates), (np.arange(len(right)), right.astype(int))
     data = history.data.with_fields({"correct_response": answer})
     payoffs = history.payoffs(means, means[given], history.pair, by_score=True)

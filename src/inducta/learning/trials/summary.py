@@ -14,10 +14,8 @@ def summarise(trials: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
     """Each person's sessions, blocks, trials, responses and misses, and the strays that `earlier` counted."""
     person = codes_of(trials, "participant")
     starts = np.flatnonzero(changes(person))
-    owner, firsts = (
-        pd.factorize(person[starts])[0],
-        starts[~repeats(person[starts])],
-    )
+    owner = pd.factorize(person[starts])[0]
+    firsts = starts[~repeats(person[starts])]
     lengths = np.diff(starts, append=len(trials))
     line = np.repeat(owner, lengths)
 
