@@ -41,7 +41,10 @@ def load_task(task: TaskLike = "braun2010") -> Task:
     if isinstance(task, str) and is_layout(task):
         return layout_task(task)
     if not Path(task).is_file():
-        raise InputError(f"The task {str(task)!r} is neither a file nor one of {', '.join(READY)}.")
+        raise InputError(
+            f"The task {str(task)!r} is neither a file nor one of {', '.join(READY)}. "
+            "A board is given as 3x3, or as '1 2 / 3 4 -> q w / a s'."
+        )
     if Path(task).suffix == ".py":
         return defined_in(Path(task), Task)
     from inducta.learning.taskschema import parse_task
