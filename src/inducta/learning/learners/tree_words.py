@@ -48,7 +48,7 @@ def weigh_rules(task: Task, numbers: np.ndarray) -> dict[str, np.ndarray]:
     for feature, part in enumerate(parts):
         rules_after = _rules_of_options if features.of_response[:, feature].any() else _rules_of_stimuli
         for shown, trials in _by_levels_shown(root[:, 0, -1], part[:, :, -1]).items():
-            own = part[np.ix_(trials, shown)]
+            own = part[trials][:, list(shown)]
             trust, values = own[:, :, :count], own[:, :, count + 1 : -1]
             for words, chance in rules_after(_narrowed(features, feature, shown), feature, trust, values):
                 chances[words][trials] += root[trials, 0, 1 + feature] * chance

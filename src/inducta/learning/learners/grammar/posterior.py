@@ -51,7 +51,7 @@ def soften(m: Any, block: Any) -> None:
     forgetful.refresh(m, block)
 
 
-def likelihood_of(likelihood: np.ndarray, buttons: np.ndarray, program: int) -> Any:
+def likelihood_of(likelihood: np.ndarray, buttons: np.ndarray, program: int | np.uint64) -> Any:
     product = 1.0
     for stimulus in range(buttons.shape[1]):
         product *= likelihood[stimulus, np.uint64(buttons[np.uint64(program), stimulus])]
