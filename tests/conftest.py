@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from inducta.cli import main
 from inducta.parallel import collect_rarely, workers
@@ -17,6 +18,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws from the constants in whatever modules have been loaded, so that its examples would
+# change with the order of the tests. It has no setting for that.
+providers.is_local_module_file = lambda path: False
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 

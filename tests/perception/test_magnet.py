@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -102,6 +102,8 @@ def test_same_in_two_dimensions_agrees_with_drawing_targets():
 
 
 @given(st.integers(2, 6), st.floats(0, 6), st.floats(0.1, 5))
+@example(4, 0.0, 3.0)
+@example(6, 0.0, 3.5)
 def test_same_in_a_round_category_is_a_noncentral_chi_square(size, apart, threshold):
     step = np.full(size, apart / size**0.5)
     found = Magnet([np.zeros(size)], 1, 1).same(np.zeros(size), step, threshold)

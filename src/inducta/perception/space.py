@@ -73,8 +73,11 @@ class Space:
         """Evenly spread points of the unit cube of one dimension fewer, of shape (D - 1, nodes)."""
         from scipy.stats import qmc
 
-        count = 256 if len(self.noise) == 2 else 2048
-        return (qmc.Sobol(len(self.noise) - 1, scramble=False).random(count) + 0.5 / count).T
+        if len(self.noise) == 2:
+            return (np.arange(256)[None] + 0.5) / 256
+        return (
+            qmc.Sobol(len(self.noise) - 1, rng=0).random(4096).T
+        )  # Unscrambled, it errs four times as much.
 
     def _within(self, means: np.ndarray, covariance: np.ndarray, radius: float) -> np.ndarray:
         """The mass of each normal distribution inside a ball around 0, by separation of variables.

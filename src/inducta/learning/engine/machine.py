@@ -259,5 +259,7 @@ def _cause(error: Exception) -> str:
     theirs = [
         i for i in places if str(Path(__file__).parent) not in str(Path(lines[i].split('"')[1]).resolve())
     ]
-    quoted = lines[theirs[0] : theirs[0] + 4] if theirs else []
+    quoted = lines[theirs[0] : theirs[0] + 6] if theirs else []
+    quoted = quoted[: quoted.index("^") + 1 if "^" in quoted else 4]
+    quoted = [line for line in quoted if line not in ("<source elided>", "^")]
     return "\n".join([*lines[: min([*places, 3])], *quoted])
