@@ -8,8 +8,12 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from inducta.errors import listing
+
 #: The column by which a trial table finds its record and task. It is no data, and is never written.
 KEY_COLUMN = "inducta_key"
+#: What messages call a table in memory, where they would name a file.
+IN_MEMORY = "The table"
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,10 @@ class Record:
     def notes(self) -> list[str]:
         """The findings as sentences."""
         return [f"Warning: {each.text}" if each.kind == "warning" else each.text for each in self.findings]
+
+    def source(self, most: int) -> str:
+        """Where the data are from, in words that name at `most` so many files."""
+        return listing(["a table in memory" if file == IN_MEMORY else file for file in self.files], most)
 
     def assuming(self, *sentences: str) -> Record:
         """A copy with further assumptions."""

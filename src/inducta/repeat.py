@@ -27,14 +27,11 @@ class Script:
 
     Attributes
     ----------
-    tables
-        The tables that were given in memory, by the names of the files that the text reads them from.
     objects
-        What could not be written out: for each name that stands in the text, a few words on its value.
+        What was given in memory: for each name that stands in the text, a few words on its value.
     """
 
     text: str = ""
-    tables: dict[str, Any] = field(default_factory=dict)
     objects: dict[str, str] = field(default_factory=dict)
 
 
@@ -47,11 +44,11 @@ class Command:
     keywords: Mapping[str, object] = field(default_factory=dict)
 
     def script(self, folder: Path | None = None) -> Script:
-        """The text to run, for a result in `folder`. Without a folder, tables cannot be saved."""
+        """The text to run, for a result in `folder`."""
         if self.words:
             return Script(subprocess.list2cmdline(self.words) if os.name == "nt" else shlex.join(self.words))
         script = Script()
-        lines = [f"    {keyword},\n" for keyword in _keywords(self, script, folder)]
+        lines = [f"    {keyword},\n" for keyword in _keywords(self, script)]
         script.text = f"import {self.function.rpartition('.')[0]}\n\nresult = {self.function}(\n"
         script.text += f"{''.join(lines)})"
         if folder is not None:
@@ -101,16 +98,16 @@ def repeating(name: str, function: Callable[..., Any], arguments: Mapping[str, A
     return typed_command() or Command(function=name, keywords=kept)
 
 
-def _keywords(command: Command, script: Script, folder: Path | None) -> list[str]:
+def _keywords(command: Command, script: Script) -> list[str]:
     """Each argument as source. A keyword that starts with * holds arguments that have no names."""
     return [
         f"{keyword if keyword.isidentifier() else '*'}{'=' * keyword.isidentifier()}"
-        + _source(value, keyword.lstrip("*"), script, folder)
+        + _source(value, keyword.lstrip("*"), script)
         for keyword, value in command.keywords.items()
     ]
 
 
-def _source(value: Any, name: str, script: Script, folder: Path | None) -> str:
+def _source(value: Any, name: str, script: Script) -> str:
     """Python source that gives the value of the argument `name`."""
     import numpy as np
     import pandas as pd
@@ -124,24 +121,15 @@ def _source(value: Any, name: str, script: Script, folder: Path | None) -> str:
     if isinstance(value, Real):
         return repr(float(value)) if math.isfinite(value) else f"float('{value}')"
     if isinstance(value, Mapping):
-        pairs = ([_source(each, name, script, folder) for each in pair] for pair in value.items())
+        pairs = ([_source(each, name, script) for each in pair] for pair in value.items())
         return "{" + ", ".join(f"{key}: {item}" for key, item in pairs) + "}"
     if isinstance(value, list | tuple | set | range | np.ndarray):
-        return "[" + ", ".join(_source(item, name, script, folder) for item in value) + "]"
+        return "[" + ", ".join(_source(item, name, script) for item in value) + "]"
     if isinstance(made_by := getattr(value, "command", value), Command) and made_by.function:
-        return f"{made_by.function}({', '.join(_keywords(made_by, script, folder))})"
-    if isinstance(value, pd.DataFrame) and folder is not None:
-        file = table_file(f"{name}_{len(script.tables) + 1}" if table_file(name) in script.tables else name)
-        script.tables[file] = value
-        return repr((folder / file).as_posix())
+        return f"{made_by.function}({', '.join(_keywords(made_by, script))})"
     variable = f"{name}_{len(script.objects) + 1}" if name in script.objects else name
     if isinstance(value, pd.DataFrame):
         script.objects[variable] = f"the table of {len(value):,} rows"
     else:
         script.objects[variable] = f"the {type(value).__name__} {getattr(value, 'name', '')}".strip()
     return variable
-
-
-def table_file(argument: str) -> str:
-    """The file, beside a report, that keeps a table which was given in memory."""
-    return f"given-{argument}.csv"

@@ -13,6 +13,7 @@ from scipy import stats
 
 import inducta
 from inducta.fitting.recoverability import measure_recovery
+from inducta.learning.analysis import block_table
 from inducta.learning.analysis.opening import holm
 from inducta.learning.learners import NAMES, get_learner
 
@@ -52,11 +53,40 @@ def test_a_fit_names_its_losses_and_its_command_repeats_it(bandit, cli):
 def test_the_python_call_repeats_a_fit_of_a_table_in_memory(bandit):
     fit = inducta.fit("q-learning", bandit, "map", fixed={"beta": np.float64(5)}, seed=3)
     fit.write("fit")
-    exec(command_in("fit"), {})
+    assert not [file for file in Path("fit").glob("*.csv") if "response" in pd.read_csv(file)]
+    exec(command_in("fit"), {"trials": bandit})
     for name in ("fits.csv", "scores.csv", "predictive.csv"):
         pd.testing.assert_frame_equal(pd.read_csv(f"fit/{name}"), pd.read_csv(f"fit-again/{name}"))
     assert "alpha ~ Uniform over [0, 1]" in fit.methods
-    assert "We fixed beta = 5" in Path("fit/methods.txt").read_text()
+    assert "We fixed beta = 5." in Path("fit/methods.txt").read_text()
+    with pytest.raises(inducta.InputError, match="a table in memory"):
+        inducta.power("q-learning", like="fit", effect={"alpha": 1})
+
+
+def test_guessing_is_never_passed_off_as_learning(bandit):
+    noise = bandit[["participant", "outcome"]].assign(
+        response=np.random.default_rng(0).choice(["1", "2"], len(bandit)), correct_response="1"
+    )
+    fit = inducta.fit("q-learning", noise)
+    assert fit.scores["guessing"].tolist() == pytest.approx([-len(noise) / 4 * np.log(2)] * 4)
+    plan = inducta.power("q-learning", like=fit, effect={"alpha": 1}, pool=8, participants=20)
+    analysis = inducta.analyze(noise).report
+    assert "from a table in memory." in analysis.about
+    assert all("may be noise" in " ".join(each.cautions) for each in (fit, plan, analysis))
+    learned = inducta.fit("q-learning", bandit), inducta.analyze(bandit).report
+    assert not any("may be noise" in " ".join(each.cautions) for each in learned)
+
+
+def test_a_capped_block_stays_capped_when_fast_trials_are_dropped():
+    def block(person, number, responses):
+        stimuli = np.resize(["a", "b"], len(responses))
+        times = np.resize([0.5, 0.1, 0.5], len(responses))
+        columns = {"participant": person, "block": number, "stimulus": stimuli, "response": list(responses)}
+        return pd.DataFrame(columns).assign(correct_response=stimuli, rt=times)
+
+    learned = [block(person, number, "ba" * person + "ab") for person in range(1, 5) for number in (1, 2)]
+    trials = pd.concat([*learned, block(5, 1, "ba" * 10), block(5, 2, "baab")], ignore_index=True)
+    assert block_table(trials, min_rt=0.2)["status"].tolist() == ["complete"] * 8 + ["capped", "complete"]
 
 
 def test_a_model_that_misses_the_peoples_curve_is_named():

@@ -137,7 +137,7 @@ _SETTING = Description(
         "Cognition, 103, 180–226.",
         "Tauber, S., Navarro, D. J., Perfors, A., & Steyvers, M. (2017). Bayesian models of cognition "
         "revisited: Setting optimality aside and letting data drive psychological theory. Psychological "
-        "Review, 124, 410–441.",
+        "Review.",
     ],
 )
 _KEPT = "s ~ Binomial(k, retention),  f ~ Binomial(n − k, retention)"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pandas as pd
 
 from inducta.errors import counted, listing, plural
@@ -10,6 +11,7 @@ from inducta.report.intervals import FEW_PEOPLE
 FEW_DRAWS = 50  # effective draws below which a person's intervals and evidence are rough
 FEW_TRIALS = 10  # for each parameter
 LITTLE_CONTRACTION = 0.5
+BEATS_GUESSING = 3  # a Bayes factor
 
 _STATUSES = {
     "impossible": "no parameter values were found that make the data possible",
@@ -50,6 +52,22 @@ def too_little_data(scores: pd.DataFrame, by: str | None) -> list[str]:
                 f"person. With under {FEW_TRIALS} trials for each, a person's estimates are rough."
             )
     return found
+
+
+def guessing(scores: pd.DataFrame) -> list[str]:
+    """Whether most people's responses are explained no better by any model than by guessing."""
+    if "guessing" not in scores:
+        return []
+    gain = (scores["log_evidence"] - scores["guessing"]).groupby([scores["participant"], scores["model"]])
+    best = gain.sum(min_count=1).groupby("participant").max().dropna()
+    guessers = int((best < np.log(BEATS_GUESSING)).sum())
+    if guessers <= len(best) / 2:
+        return []
+    return [
+        f"For {guessers} of {counted(len(best), 'participant')}, the responses are explained about as well "
+        f"by guessing as by {' or '.join(scores['model'].unique())} (a Bayes factor under {BEATS_GUESSING}). "
+        "The estimates, and any lead of one model, may be noise."
+    ]
 
 
 def parameter_summary(intervals: pd.DataFrame, by: str | None) -> pd.DataFrame:

@@ -62,7 +62,7 @@ class Plan:
     def success(self) -> str:
         return (
             f"An experiment succeeds if it finds the effect {TERMS[self.term]}, in the right direction, by a "
-            f"two-sided test at {self.alpha:g}."
+            f"two-sided test at {self.alpha:g}. An effect is a change in a parameter on the probit scale."
         )
 
 

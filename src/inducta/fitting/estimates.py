@@ -156,9 +156,9 @@ class Estimates:
     def scores(self, validated: bool = True) -> pd.DataFrame:
         evidence, effective = self.log_evidence, np.minimum(self.effective, DRAWS).round()
         held_out = {"held_out": self.held_out} if validated else {}
-        return self._frame(
-            {**self._criteria(), "log_evidence": evidence, **held_out, "effective_draws": effective}
-        )
+        scores = {**self._criteria(), "log_evidence": evidence, **held_out, "effective_draws": effective}
+        chance = self.problem.at_chance
+        return self._frame(scores if chance is None else {**scores, "guessing": chance})
 
     def intervals(self) -> pd.DataFrame:
         """Credible intervals. They have equal tails, unless they must slide to take in the estimate."""

@@ -208,6 +208,7 @@ class Fit:
         by = self.settings.get("by")
         found = [finding.text for finding in self.findings]
         found += self.population.unconverged if self.posteriors else []
+        found += cautions.guessing(self.scores)
         found += cautions.failures(self.table, self.scores, by) + cautions.too_little_data(self.scores, by)
         for model, intervals in self.intervals.dropna(subset="estimate").groupby("model", sort=False):
             found += cautions.weak_parameters(str(model), cautions.parameter_summary(intervals, by), by)

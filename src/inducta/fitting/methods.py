@@ -21,23 +21,23 @@ if TYPE_CHECKING:
 
 _CAPPE = (
     "Cappé, O., Douc, R., Guillin, A., Marin, J.-M., & Robert, C. P. (2008). Adaptive importance sampling in "
-    "general mixture classes. Statistics and Computing, 18, 447–459."
+    "general mixture classes. Statistics and Computing."
 )
 _STEPHAN = (
     "Stephan, K. E., Penny, W. D., Daunizeau, J., Moran, R. J., & Friston, K. J. (2009). Bayesian model "
-    "selection for group studies. NeuroImage, 46, 1004–1017."
+    "selection for group studies. NeuroImage, 46."
 )
 _RIGOUX = (
     "Rigoux, L., Stephan, K. E., Friston, K. J., & Daunizeau, J. (2014). Bayesian model selection for group "
-    "studies – revisited. NeuroImage, 84, 971–985."
+    "studies – revisited. NeuroImage, 84."
 )
 _BARNARD = (
     "Barnard, J., McCulloch, R., & Meng, X.-L. (2000). Modeling covariance matrices in terms of standard "
-    "deviations and correlations, with application to shrinkage. Statistica Sinica, 10, 1281–1311."
+    "deviations and correlations, with application to shrinkage. Statistica Sinica."
 )
 _WILSON = (
     "Wilson, R. C., & Collins, A. G. E. (2019). Ten simple rules for the computational modeling of "
-    "behavioral data. eLife, 8, e49547."
+    "behavioral data. eLife."
 )
 _UNDESCRIBED = Description(
     "It gave a probability to each of a participant's responses, given the parameters θ.",
@@ -66,6 +66,8 @@ def as_text(paragraphs: Sequence[Description]) -> str:
 def _data(fit: Fit) -> Description:
     scored = fit.table.groupby("model")["n_trials"].sum().max()
     left_out = [each.text for each in fit.record.findings if each.kind == "left out"]
+    if any(each.topic == "fast" and each.count for each in fit.record.findings):
+        left_out.append("Dropped trials were neither scored nor learned from.")
     people = fit.table["participant"].nunique()
     opening = f"We fitted {_and(fit.models)} to {scored:,} responses of {counted(people, 'participant')}."
     scale = ""
@@ -77,8 +79,9 @@ def _data(fit: Fit) -> Description:
 def _model(label: str, parts: Sequence[Estimates]) -> Description:
     model = parts[0].problem.model
     fitted = {name for part in parts for name in part.space.names}
+    inert = parts[0].problem.scorer.inert
     free = [f"{p.name} ~ {_prior(p)}" for p in model.parameters if p.name in fitted]
-    fixed = [f"{p.name} = {p.default:g}" for p in model.parameters if not p.free]
+    fixed = [f"{p.name} = {p.default:g}" for p in model.parameters if not p.free and p.name not in inert]
     idle = [p.name for p in model.parameters if p.free and p.name not in fitted]
     sentences = [
         f"The free parameters and their priors were {_and(free)}." if free else "Nothing was estimated."

@@ -81,7 +81,7 @@ def worst_gaps(table: pd.DataFrame) -> list[Gap]:
         point = both.loc[worst]
         where = f"at {x} = {cell(point[x])}" + (f" ({point['panel']})" if both["panel"].nunique() > 1 else "")
         values = point[y], point[f"{y}_model"], error[worst], tolerance, errors
-        gaps.append(Gap(str(model), y, where, *map(float, values)))
+        gaps.append(Gap(str(model), f"{y} by {x}", where, *map(float, values)))
     return gaps
 
 
@@ -94,10 +94,6 @@ def misses(checks: Checks) -> list[str]:
                 missed.setdefault(gap.model, []).append(gap)
     return [
         f"{model} misses people's {first.curve}: {first.words}."
-        + (
-            f" It also misses their {', and their '.join(dict.fromkeys(gap.curve for gap in others))}."
-            if others
-            else ""
-        )
+        + (f" It also misses their {', and their '.join(gap.curve for gap in others)}." if others else "")
         for model, (first, *others) in missed.items()
     ]

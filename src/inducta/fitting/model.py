@@ -110,6 +110,10 @@ class Scorer(ABC):
         """
         return usual_facts(self.table)
 
+    def at_chance(self) -> np.ndarray | None:
+        """Each row's log-likelihood if all its responses were equally likely, where that is defined."""
+        return None
+
     def guesses(self) -> np.ndarray | None:
         """Rows of `values` that the prior would not suggest as starts. A fit tries each person's best two."""
         return None

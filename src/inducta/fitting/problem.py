@@ -68,6 +68,13 @@ class Problem:
         """How many rows enter each person's likelihood."""
         return np.diff(np.append(0, np.cumsum(self.used))[self.scorer.offsets])
 
+    @property
+    def at_chance(self) -> np.ndarray | None:
+        """Each person's log-likelihood under guessing, if the model's responses can be guessed."""
+        if (rows := self.scorer.at_chance()) is None:
+            return None
+        return np.diff(np.append(0, np.cumsum(np.where(self.used, rows, 0)))[self.scorer.offsets])
+
     @cached_property
     def probe(self) -> Probe:
         """What saved work must agree with, to be used again.

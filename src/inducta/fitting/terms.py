@@ -4,6 +4,7 @@ TERMS = {
     "AIC": "Akaike's information criterion, a model's misfit plus 2 for each parameter; lower is better",
     "BIC": "the Bayesian information criterion, like AIC with a heavier charge for each parameter",
     "log evidence": "the log-likelihood averaged over the prior, which charges a model for its flexibility",
+    "Bayes factor": "how many times as probable the data are under one account as under another",
     "held-out": "scored on trials that were not used to estimate the parameters",
     "protected exceedance": (
         "the probability that a model is the commonest among people, allowing that all may be equally common"

@@ -43,7 +43,7 @@ class Check:
 
     def __repr__(self) -> str:
         record, people = self.record, len(self.people)
-        source = f", from {listing(record.files, 5)}" if record.files else ""
+        source = f", from {record.source(5)}" if record.files else ""
         parts = {
             "Columns": self._columns(),
             "People": self.people.to_string(index=False).splitlines(),

@@ -104,6 +104,8 @@ class Definition(Model):
     def described(self) -> Description:
         own = {role: getattr(self, role) for role in ("start", "choose", "update")}
         choices = describe_learner(self.description, own, self.logits, self._shared)
+        if "carry" in self.names and "carry" not in self._shared:
+            choices += Description("Learning began afresh in each block (carry = 0).")
         return choices + self.response_rule.description if self.response_rule else choices
 
     @property

@@ -159,6 +159,15 @@ class TrialScorer(Scorer):
         log_p = self.trace(values)["log_p_response"]
         return np.where(self.scored & np.isnan(log_p), -np.inf, log_p)
 
+    def at_chance(self) -> np.ndarray | None:
+        if self.learner.response_rule:
+            return None
+        responses = np.array([len(each.task.responses) for each in self.machines])
+        responses = responses[self.of_person[self.data.person]]
+        offered = (self.data.options != NONE).sum(axis=1)
+        second_stage = np.where(self.data.trials["state"] != NONE, responses, 1)
+        return -np.log(np.where(offered > 0, offered, responses) * second_stage)
+
     def facts(self) -> pd.DataFrame:
         times = {name: self.data.trials[name] for name in TIMES if self.learner.response_rule}
         return super().facts().assign(**times)

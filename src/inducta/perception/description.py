@@ -24,6 +24,6 @@ UNEQUAL = MAGNET + Description(
     "Each category has a variance of its own (Kronrod et al., 2016).",
     references=[
         "Kronrod, Y., Coppess, E., & Feldman, N. H. (2016). A unified account of categorical effects in "
-        "phonetic perception. Psychonomic Bulletin & Review, 23, 1681–1712."
+        "phonetic perception. Psychonomic Bulletin & Review."
     ],
 )

@@ -161,7 +161,7 @@ def productions_report(productions: Productions, noise: ArrayLike, *, weighted: 
     settings = {"noise variance": np.squeeze(noise).tolist(), "priors": "by count" if weighted else "equal"}
     about = (
         f"{len(magnet.names)} categories, estimated from {len(productions.points):,} tokens measured on "
-        f"{', '.join(magnet.dimensions)}. Read from: {record.files[0]}."
+        f"{', '.join(magnet.dimensions)}. Read from: {record.source(1)}."
     )
     sections.append(record_section(record))
     return Report(

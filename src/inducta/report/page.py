@@ -136,8 +136,6 @@ class Report:
                 (scratch / f"{name}.svg").write_bytes(drawing.wide)
             for name, table in self.tables.items():
                 write_table(table, scratch / f"{name}.csv")
-            for name, table in script.tables.items():
-                write_table(table, scratch / name)
             for name, contents in self._named("file").items():
                 (scratch / name).write_bytes(contents())
             page = render(self, drawings, script, written=True)

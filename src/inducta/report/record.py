@@ -2,18 +2,19 @@
 
 import pandas as pd
 
-from inducta.errors import counted, listing
+from inducta.errors import counted
 from inducta.record import Finding, Record
 from inducta.report.page import Section
 
 MUCH = 0.05  # Losing this share of the trials is a reason for caution.
 _REMOVED = ("fast", "strays")  # These trials have left the table. Misses are still in it.
+_RENUMBERED = "Curves number only the trials that were kept, and no model learns from the others."
 _MOST_NAMED = 4
 
 
 def describe_data(record: Record, people: int, trials: int) -> str:
     """The data's files and counts, and what was left out. `trials` includes the misses."""
-    source = listing(record.files, _MOST_NAMED) if record.files else "a table whose file is not known"
+    source = record.source(_MOST_NAMED) if record.files else "a table whose file is not known"
     left_out = [each.text for each in record.findings if each.kind == "left out"]
     more = ["More was left out, as listed below."] * (len(left_out) > _MOST_NAMED)
     opening = f"The data are {counted(trials, 'trial')} of {counted(people, 'participant')}, from {source}."
@@ -27,13 +28,14 @@ def record_section(record: Record, trials: int | None = None) -> Section:
     """
     section = Section("How the data were read")
     if record.files:
-        section.text(f"Read from {listing(record.files, 10)}.")
+        section.text(f"Read from {record.source(10)}.")
     kept = int(record.people["trials"].sum()) if "trials" in record.people else trials
     for finding in record.findings:
         if finding.kind == "warning":
             section.caution(finding.text)
         elif kept and (share := _share_lost(finding, record, kept)) >= MUCH:
-            section.caution(f"{finding.text} That is {share:.0%} of the trials, which may bias the results.")
+            loss = f"{finding.text} That is {share:.0%} of the trials, which may bias the results."
+            section.caution(f"{loss} {_RENUMBERED}" if finding.topic == "fast" else loss)
         else:
             section.text(finding.text)
     if record.roles:

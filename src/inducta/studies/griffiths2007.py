@@ -60,7 +60,7 @@ BOMBINGS = pd.DataFrame(
     columns=["stimulus", "varies", "n", "share", "centre", "variance", "people", "paper_model"],
 )
 READING_ERROR = 0.15  # of a rating that was read from a figure
-LARGE = 0.5  # a large correlation, by Cohen's convention
+DATES_R, SPACE_R = 0.95, 0.8  # the least correlations at which the model counts as predicting ratings
 SNOW_WINDOW = (3, 20, 3, 20)
 
 #: The files of real data, each of which adds to the report if it is at hand.
@@ -161,7 +161,7 @@ def _birthdays() -> Section:
     section.table("coincidences-dates", table, caption)
     model, units = table["model"], "sets of birthdays"
     claims = [
-        correlated("The model predicts people's ratings.", model, table["people"], units, above=LARGE),
+        correlated("The model predicts people's ratings.", model, table["people"], units, above=DATES_R),
         correlated("It matches the paper's plotted model.", model, table["paper_model"], units, above=0.99),
     ]
     add_claims(section, "coincidences-dates", claims)
@@ -209,7 +209,7 @@ def _bombings(runs: int, seed: int, jobs: int | None) -> Section:
         measured["dots read from the figures"] = table["on_digitised_dots"]
     for source, values in measured.items():
         claim = f"Evidence follows people's ratings, on {source}."
-        claims.append(correlated(claim, values, table["people"], "stimuli", above=LARGE))
+        claims.append(correlated(claim, values, table["people"], "stimuli", above=SPACE_R))
     caption = "Each stimulus's recipe, its mean ratings by people and the paper's model, and its mean L."
     section.table("coincidences-space", table, caption)
     add_claims(section, "coincidences-space", claims)

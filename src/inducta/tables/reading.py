@@ -12,6 +12,7 @@ import pandas as pd
 from inducta import progress
 from inducta.errors import InputError, listing
 from inducta.files import PathLike
+from inducta.record import IN_MEMORY
 from inducta.tables.cells import column_text
 from inducta.tables.finding import Cells, framed, tidy
 from inducta.tables.formats import read_parts
@@ -54,7 +55,7 @@ def read_tables(
     encoding = checked_encoding(encoding) if encoding else None
     if isinstance(source, pd.DataFrame):
         columns = [(str(name).strip(), column_text(column)) for name, column in source.items()]
-        return [Table(framed(columns, pd.RangeIndex(1, len(source) + 1)), "The table")]
+        return [Table(framed(columns, pd.RangeIndex(1, len(source) + 1)), IN_MEMORY)]
     names = {fold(name) for name in expect}
     try:
         with progress.bar(f"Reading {Path(source).name}"):

@@ -13,23 +13,23 @@ import pandas as pd
 from inducta.errors import InputError, listing
 from inducta.fitting.fit import Fit
 from inducta.fitting.model import Model
-from inducta.learning.repeating import carried_by, task_for_repeat
+from inducta.learning.repeating import task_for_repeat
 from inducta.learning.task import Task
-from inducta.repeat import Command, table_file
-from inducta.workflow.fitted import Fitted, about, folder_of
+from inducta.repeat import Command
+from inducta.workflow.fitted import Fitted, about
 from inducta.workflow.models import Data, get_data
 
 
 def source_of(data: Data, task: Any, reading: Mapping[str, Any]) -> dict[str, Any]:
     """Where a fit's data are and how they are read, in the types of JSON.
 
-    A table in memory has no `files`. The fit's folder keeps it, and the record keeps the features.
+    A table in memory has no `files`, and is not kept. The record keeps the features.
     """
     sources = [data] if isinstance(data, str | os.PathLike | pd.DataFrame) else list(data)
     on_disk = all(isinstance(source, str | os.PathLike) for source in sources)
-    options = {**carried_by(data), **{name: value for name, value in reading.items() if value is not None}}
+    options = {name: value for name, value in reading.items() if value is not None}
     has_features = options.pop("features", None) is not None
-    task = task_for_repeat(task, data)
+    task = task_for_repeat(task)
     if isinstance(task, Command):
         task = task.keywords["values"]
     return {
@@ -49,7 +49,11 @@ def pilot_data(like: Fitted, models: Sequence[Model]) -> tuple[pd.DataFrame, Any
     if not (source := stored.source) or isinstance(like, pd.DataFrame):
         return None
     files = [_found(name, source["folder"]) for name in source["files"]]
-    files = files or [str(folder_of(like) / table_file("trials"))]
+    if not files:
+        raise InputError(
+            f"The design of {like} is in its data, which were a table in memory and are not kept with it. "
+            "Give the pilot's trials, or a task to plan for."
+        )
     task, reading = source["task"], dict(source["reading"])
     if task is not None:
         task = Task.from_dict(task) if isinstance(task, Mapping) else _found(task, source["folder"])

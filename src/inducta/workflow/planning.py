@@ -63,7 +63,7 @@ def recover(
 
     References
     ----------
-    Wilson & Collins (2019). Ten simple rules for the computational modeling of behavioral data. *eLife* 8.
+    Wilson & Collins (2019). Ten simple rules for the computational modeling of behavioral data. *eLife*.
 
     Examples
     --------

@@ -23,7 +23,7 @@ from inducta.learning.learner import Learner
 from inducta.learning.repeating import portable
 from inducta.repeat import repeating
 from inducta.report.intervals import FEW_PEOPLE
-from inducta.workflow.fitted import Fitted, about, fitted_table, name_of, read_fitted
+from inducta.workflow.fitted import Fitted, about, cautions_of, fitted_table, name_of, read_fitted
 from inducta.workflow.models import Data, Models, get_models
 from inducta.workflow.pilot import pilot_data
 from inducta.workflow.planning import as_fitted, refuse_idle, setting_for, twins_of
@@ -195,7 +195,7 @@ def _effect(models: Sequence[Model], plan: Plan, simulation: _Simulation) -> _Go
         raise InputError("The power for an effect is that of one model, and several were named.")
     model, values, people, settings = simulation.people(models[0], EFFECT_POOL)
     effects = parameter_effects(model, values, simulation.setting, plan, simulation.seed, simulation.runner)
-    settings |= {"effect": dict(plan.effects), "term": plan.term, "alpha": plan.alpha}
+    settings |= {"effect": ", ".join(effects), "significance level": plan.alpha}
     if plan.term == "condition":
         settings["reliability"] = plan.reliability
     return _Goal(effects, plan.success, people, settings)
@@ -230,7 +230,10 @@ def _facilitation(model: Model, alpha: float, simulation: _Simulation) -> _Goal:
         f"another's that is below 1, by a two-sided signed-rank test at {alpha:g}."
     )
     return _Goal(
-        facilitation_effects(trials, task, alpha, measure), success, people, {**settings, "alpha": alpha}
+        facilitation_effects(trials, task, alpha, measure),
+        success,
+        people,
+        {**settings, "significance level": alpha},
     )
 
 
@@ -249,4 +252,4 @@ def _cautions(like: Fitted | None, unasked: bool, design: str) -> list[str]:
         cautions.append(
             "Maximum-likelihood estimates differ more than people do. A hierarchical fit is a better guide."
         )
-    return cautions
+    return cautions + [f"In the fit that this plan rests on: {sentence}" for sentence in cautions_of(like)]

@@ -1,10 +1,13 @@
 """What a report says of a comparison of models."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
 from inducta.fitting import plots
-from inducta.fitting.cautions import too_little_data
+from inducta.fitting.cautions import guessing, too_little_data
 from inducta.fitting.comparison import DECISIVE, by_person, compare_scores, dissent, judged_by, verdict
 from inducta.fitting.validation import FOLDS
 from inducta.report import Section, Verdict, cell, judge
@@ -13,6 +16,9 @@ from inducta.report.intervals import of_mean
 
 def comparison_section(scores: pd.DataFrame, comparison: pd.DataFrame, by: str | None = None) -> Section:
     section = Section("Model comparison")
+    for sentence in guessing(scores):
+        section.finding("For most participants, no model is clearly better than guessing.")
+        section.caution(sentence)
     section.finding(verdict(comparison))
     compared, everyone = comparison["n_participants"].iloc[0], scores["participant"].nunique()
     for sentence in too_little_data(scores, by):
@@ -80,9 +86,14 @@ def _predicts_better(scores: pd.DataFrame, comparison: pd.DataFrame) -> list[Ver
     if (held_out := by_person(scores).get("held_out")) is None:
         return []
     leader, *others = comparison["model"]
-    gains = {other: held_out[leader] - held_out[other] for other in others}
-    what = "mean gain in a person's held-out log-likelihood"
-    return [
-        judge(f"{leader} predicts better than {other}.", gain.mean(), of_mean(gain), above=0, what=what)
-        for other, gain in gains.items()
-    ]
+    what, verdicts = "mean gain in a person's held-out log-likelihood", []
+    for other in others:
+        gain = held_out[leader] - held_out[other]
+        judged = judge(
+            f"{leader} predicts better than {other}.", gain.mean(), of_mean(gain), above=0, what=what
+        )
+        alike = np.allclose(gain, 0)  # as variants are, in a design where their difference cannot show
+        verdicts.append(
+            replace(judged, threshold="an interval above 0", holds=False if alike else judged.holds)
+        )
+    return verdicts

@@ -1,5 +1,6 @@
 """One row for each block of each participant."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -37,15 +38,26 @@ def block_table(trials: TrialSource, task: TaskLike | None = None, **reading_opt
         "error_rate" if the blocks have a fixed length or differ in set size. `by_set_size` says whether the
         conditions are set sizes.
     """
+    whole = unthinned_blocks(trials, task, reading_options)
     trials = as_trials(trials, task, **reading_options)
     if not {"stimulus", "correct"} <= set(trials):
         raise InputError(
             "Counting errors needs each trial's stimulus and score. Use `analyze` for other designs."
         )
-    return tabulate(Marks(Rows(trials)), task_for(trials, task))
+    return tabulate(Marks(Rows(trials)), task_for(trials, task), whole)
 
 
-def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
+def unthinned_blocks(
+    trials: TrialSource, task: TaskLike | None, reading_options: Mapping[str, Any]
+) -> pd.DataFrame | None:
+    """The blocks with their fast trials still in, if the options drop those. They show how each one ended."""
+    if reading_options.get("min_rt") is None:
+        return None
+    return block_table(trials, task, **{**reading_options, "min_rt": None})
+
+
+def tabulate(marks: Marks, task: Task, whole: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The table of `block_table`. `whole` is that of `unthinned_blocks`."""
     blocks = pd.DataFrame(
         {name: marks.at_ends(name) for name in ("participant", "group", "block", "mapping")}
     )
@@ -75,7 +87,12 @@ def tabulate(marks: Marks, task: Task) -> pd.DataFrame:
     blocks["forgotten_responses"] = marks.per_block(marks.forgotten)
     blocks["trials_without_forgetting"] = marks.per_block(~(marks.repeated | marks.forgotten))
 
-    # The trial counter keeps a block's true length where `min_rt` has dropped some of its rows.
+    if whole is not None:
+        keys = ["participant", "block"]
+        blocks["status"] = blocks[keys].merge(whole, how="left", on=keys)["status"]
+        return blocks.assign(measure=measure_of(whole), by_set_size=by_size)
+
+    # In a table that was thinned before it came here, the trial counter keeps a block's true length.
     gaps = np.zeros(len(blocks), dtype=int)
     if "trial" in marks.trials:
         steps = np.diff(marks.rows.numbers("trial"), prepend=np.nan)

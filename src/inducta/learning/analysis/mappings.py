@@ -36,17 +36,17 @@ def apply_to(behaviour: Behaviour, task: Task | None) -> bool:
     return len(rows.labels("stimulus")) > 1 and plan.reversals is None
 
 
-def analyse(rows: Rows, given: Task | None, jobs: int | None) -> dict[str, Any]:
+def analyse(rows: Rows, given: Task | None, jobs: int | None, whole: pd.DataFrame | None) -> dict[str, Any]:
     """The fields of `Analysis` that these analyses fill, `task` among them."""
     task, ideal, obstacles = _ideal_observer(rows.table, given, jobs)
     marks = Marks(rows)
-    blocks = tabulate(marks, task)
+    blocks = tabulate(marks, task, whole)
     blocks["ideal_errors"] = marks.per_block(np.where(rows.answered, 1 - ideal, 0))
     measure = measure_of(blocks)
     thinned = any(each.topic == "fast" and each.count for each in stored_record(rows.table).findings)
     warnings = _unfinished(blocks, thinned)
     if measure == "trials" and task.inferred and "block_status" not in rows.table:
-        warnings += _possible_cap(blocks, thinned)
+        warnings += _possible_cap(blocks, thinned) if whole is None else _possible_cap(whole, thinned=False)
     ratios = comparisons.facilitation_ratios(blocks)
     without = comparisons.facilitation_ratios(blocks, "trials_without_forgetting")
     without = without if measure == "trials" else without[:0]

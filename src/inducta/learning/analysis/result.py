@@ -11,6 +11,7 @@ import pandas as pd
 from inducta.errors import unknown
 from inducta.files import PathLike
 from inducta.learning.analysis import mappings
+from inducta.learning.analysis.blocks import unthinned_blocks
 from inducta.learning.analysis.summaries import TABLES, Summaries
 from inducta.learning.assignment import task_for
 from inducta.learning.curves import Behaviour
@@ -203,13 +204,14 @@ def analyze(
     [['win-stay', 1.0], ['lose-shift', 0.5]]
     """
     command = repeating("inducta.analyze", analyze, portable(locals(), "reading_options"))
-    trials = as_trials(trials, task, **reading_options)
+    source, trials = trials, as_trials(trials, task, **reading_options)
     record, given = record_of(trials), task or attached_task(trials)
     names = [by] if isinstance(by, str) else by or []
     summaries = Summaries(Behaviour.of(trials, [_column(trials, record, name) for name in names]))
     known = None if given is None else load_task(given)
     if mappings.apply_to(summaries.behaviour, known):
-        found = mappings.analyse(summaries.behaviour.rows, known, jobs)
+        whole = unthinned_blocks(source, task, reading_options)
+        found = mappings.analyse(summaries.behaviour.rows, known, jobs, whole)
         record = record.assuming(*found["task"].notes)
         return Analysis(record, summaries, seed, of_mappings=True, command=command, **found)
     return Analysis(

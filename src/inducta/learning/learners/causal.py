@@ -162,7 +162,7 @@ CAUSAL_STRUCTURES = Learner(
         ],
         [
             "Tomov, M. S., Dorfman, H. M., & Gershman, S. J. (2018). Neural computations underlying causal "
-            "structure learning. Journal of Neuroscience, 38(32), 7143–7157."
+            "structure learning. Journal of Neuroscience."
         ],
     ),
 )

@@ -9,40 +9,36 @@ _BRAUN = (
 _COLLINS = (
     "Collins, A. G. E., & Frank, M. J. (2012). How much of reinforcement learning is working memory, not "
     "reinforcement learning? A behavioral, computational, and neurogenetic analysis. European Journal of "
-    "Neuroscience, 35, 1024–1035."
+    "Neuroscience."
 )
 _DAW = (
     "Daw, N. D., Gershman, S. J., Seymour, B., Dayan, P., & Dolan, R. J. (2011). Model-based influences on "
-    "humans' choices and striatal prediction errors. Neuron, 69, 1204–1215."
+    "humans' choices and striatal prediction errors. Neuron."
 )
 _FRANK = (
     "Frank, M. J., Moustafa, A. A., Haughey, H. M., Curran, T., & Hutchison, K. E. (2007). Genetic triple "
-    "dissociation reveals multiple roles for dopamine in reinforcement learning. PNAS, 104, 16311–16316."
+    "dissociation reveals multiple roles for dopamine in reinforcement learning. PNAS."
 )
-_GERSHMAN = (
-    "Gershman, S. J. (2018). Deconstructing the human algorithms for exploration. Cognition, 173, 34–42."
-)
+_GERSHMAN = "Gershman, S. J. (2018). Deconstructing the human algorithms for exploration. Cognition."
 _GUITART = (
     "Guitart-Masip, M., Huys, Q. J. M., Fuentemilla, L., Dayan, P., Düzel, E., & Dolan, R. J. (2012). Go and "
-    "no-go learning in reward and punishment: Interactions between affect and effect. NeuroImage, 62, "
-    "154–166."
+    "no-go learning in reward and punishment: Interactions between affect and effect. NeuroImage."
 )
 _HAMPTON = (
     "Hampton, A. N., Bossaerts, P., & O'Doherty, J. P. (2006). The role of the ventromedial prefrontal "
-    "cortex in abstract state-based inference during decision making in humans. Journal of Neuroscience, 26, "
-    "8360–8367."
+    "cortex in abstract state-based inference during decision making in humans. Journal of Neuroscience."
 )
 _LI = (
     "Li, J., Schiller, D., Schoenbaum, G., Phelps, E. A., & Daw, N. D. (2011). Differential roles of human "
-    "striatum and amygdala in associative learning. Nature Neuroscience, 14, 1250–1252."
+    "striatum and amygdala in associative learning. Nature Neuroscience."
 )
 _MATHYS = (
     "Mathys, C., Daunizeau, J., Friston, K. J., & Stephan, K. E. (2011). A Bayesian foundation for "
-    "individual learning under uncertainty. Frontiers in Human Neuroscience, 5, 39."
+    "individual learning under uncertainty. Frontiers in Human Neuroscience."
 )
 _PIRAY = (
     "Piray, P., & Daw, N. D. (2020). A simple model for learning in volatile environments. PLoS "
-    "Computational Biology, 16, e1007963."
+    "Computational Biology."
 )
 _SUTTON = (
     "Sutton, R. S., & Barto, A. G. (2018). Reinforcement learning: An introduction (2nd ed.). MIT Press."

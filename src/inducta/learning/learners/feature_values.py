@@ -96,7 +96,7 @@ FEATURE_RL = Learner(
         (
             "Niv, Y., Daniel, R., Geana, A., Gershman, S. J., Leong, Y. C., Radulescu, A., & Wilson, R. C. "
             "(2015). Reinforcement learning in multidimensional environments relies on attention mechanisms. "
-            "Journal of Neuroscience, 35(21), 8145–8157.",
+            "Journal of Neuroscience.",
         ),
     ),
 )
@@ -212,7 +212,7 @@ EXPERTS = Learner(
         ),
         (
             "Frank, M. J., & Badre, D. (2012). Mechanisms of hierarchical reinforcement learning in "
-            "corticostriatal circuits 1: Computational analysis. Cerebral Cortex, 22(3), 509–526.",
+            "corticostriatal circuits 1: Computational analysis. Cerebral Cortex.",
         ),
     ),
 )

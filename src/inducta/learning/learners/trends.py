@@ -135,9 +135,6 @@ TREND_BAYES = Learner(
             "r ~ Normal(0.5 ± slope · x, scatter) under a trend, and otherwise Normal(0.5, 1/12)",
             "after a block: T ← T + rate · (P(rising) + P(falling)) · (1 − T)",
         ],
-        [
-            "Gershman, S. J. (2018). Deconstructing the human algorithms for exploration. "
-            "Cognition, 173, 34–42."
-        ],
+        ["Gershman, S. J. (2018). Deconstructing the human algorithms for exploration. Cognition."],
     ),
 )

@@ -20,8 +20,8 @@ _DIFFUSION = Description(
     ["v = z(first option) − z(second option)"],
     [
         "Navarro, D. J., & Fuss, I. G. (2009). Fast and accurate calculations for first-passage times in "
-        "Wiener diffusion models. Journal of Mathematical Psychology, 53, 222–230.",
-        "Ratcliff, R. (1978). A theory of memory retrieval. Psychological Review, 85, 59–108.",
+        "Wiener diffusion models. Journal of Mathematical Psychology.",
+        "Ratcliff, R. (1978). A theory of memory retrieval. Psychological Review.",
     ],
 )
 _RACE = Description(
@@ -32,7 +32,7 @@ _RACE = Description(
     [
         "Tillman, G., Van Zandt, T., & Logan, G. D. (2020). Sequential sampling models without random "
         "between-trial variability: The racing diffusion model of speeded decision making. Psychonomic "
-        "Bulletin & Review, 27, 911–936."
+        "Bulletin & Review."
     ],
 )
 
