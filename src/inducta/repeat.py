@@ -101,8 +101,7 @@ def repeating(name: str, function: Callable[..., Any], arguments: Mapping[str, A
 def _keywords(command: Command, script: Script) -> list[str]:
     """Each argument as source. A keyword that starts with * holds arguments that have no names."""
     return [
-        f"{keyword if keyword.isidentifier() else '*'}{'=' * keyword.isidentifier()}"
-        + _source(value, keyword.lstrip("*"), script)
+        (f"{keyword}=" if keyword.isidentifier() else "*") + _source(value, keyword.lstrip("*"), script)
         for keyword, value in command.keywords.items()
     ]
 

@@ -210,11 +210,8 @@ class TrialScorer(Scorer):
     def select(self, people: np.ndarray) -> Self:
         scorer = self._copy()
         scorer.data, rows = self.data.select(np.asarray(people))
-        scorer.table, scorer.scored, scorer.order = (
-            self.table.iloc[rows],
-            self.scored[rows],
-            np.arange(len(rows)),
-        )
+        scorer.table, scorer.scored = self.table.iloc[rows], self.scored[rows]
+        scorer.order = np.arange(len(rows))
         scorer.participants, scorer.offsets = [self.participants[i] for i in people], scorer.data.offsets
         kept, scorer.of_person = np.unique(self.of_person[people], return_inverse=True)
         scorer.machines = [self.machines[place] for place in kept]
@@ -275,11 +272,8 @@ class IdealScorer(TrialScorer):
     def log_likelihood(
         self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
     ) -> np.ndarray:
-        people, column, defaults = (
-            np.asarray(people),
-            self.learner.names.index("lapse"),
-            self.learner.defaults,
-        )
+        people = np.asarray(people)
+        column, defaults = self.learner.names.index("lapse"), self.learner.defaults
         plain = (
             values.shape[1] == len(defaults)
             and "stick" not in self.learner.names
@@ -287,7 +281,8 @@ class IdealScorer(TrialScorer):
         )
         if not plain or self.data.options.shape[1] or np.delete(values != defaults, column, axis=1).any():
             return super().log_likelihood(people, values, counted)
-        used, out = self.scored if counted is None else self.scored & counted, np.empty(len(people))
+        used = self.scored if counted is None else self.scored & counted
+        out = np.empty(len(people))
         order = np.argsort(people, kind="stable")
         persons, starts = np.unique(people[order], return_index=True)
         for person, entries in zip(persons, np.split(order, starts[1:]), strict=False):
@@ -295,10 +290,8 @@ class IdealScorer(TrialScorer):
             logs, counts = np.unique(
                 self._without_lapses["log_p_response"][rows][used[rows]], return_counts=True
             )
-            lapse, responses = (
-                values[entries, column, None],
-                self.machines[self.of_person[person]].task.responses,
-            )
+            lapse = values[entries, column, None]
+            responses = self.machines[self.of_person[person]].task.responses
             with np.errstate(divide="ignore"):
                 chances = (1 - lapse) * np.exp(logs) + lapse / len(responses)
                 out[entries] = (np.log(chances) * counts).sum(axis=1)

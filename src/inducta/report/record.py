@@ -16,7 +16,7 @@ def describe_data(record: Record, people: int, trials: int) -> str:
     """The data's files and counts, and what was left out. `trials` includes the misses."""
     source = record.source(_MOST_NAMED) if record.files else "a table whose file is not known"
     left_out = [each.text for each in record.findings if each.kind == "left out"]
-    more = ["More was left out, as listed below."] * (len(left_out) > _MOST_NAMED)
+    more = ["More was left out, as listed below."] if len(left_out) > _MOST_NAMED else []
     opening = f"The data are {counted(trials, 'trial')} of {counted(people, 'participant')}, from {source}."
     return " ".join([opening, *left_out[:_MOST_NAMED], *more])
 

@@ -186,7 +186,15 @@ def power(
     cautions = _cautions(like, unasked=real is None and task is None, design=setting.words(real))
     people = f"{goal.people} {real.replay}" if real else goal.people
     return Power(
-        table, target, goal.success, people, settings, setting.words(real), cautions, record, command
+        table,
+        target,
+        success=goal.success,
+        people=people,
+        settings=settings,
+        design=setting.words(real),
+        cautions=cautions,
+        record=record,
+        command=command,
     )
 
 

@@ -53,7 +53,8 @@ def check_sections(checks: Checks) -> list[Section]:
 def _caption(table: pd.DataFrame) -> str:
     x, y = table.columns[2:4]
     crowded = table["panel"].nunique() > MAX_PANELS or len(_categories(table[x])) > MAX_CATEGORIES
-    return f"{y[:1].upper()}{y[1:]}, by {x}." + " Only the first part of the table is drawn." * crowded
+    caption = f"{y[:1].upper()}{y[1:]}, by {x}."
+    return f"{caption} Only the first part of the table is drawn." if crowded else caption
 
 
 def plot_check(checks: Checks, statistic: str | None = None) -> Figure:
