@@ -77,12 +77,24 @@ def test_reference_values(real, model, data, values, expected):
     assert log_likelihoods(model, real(data), **values)[0] == pytest.approx(expected, abs=1e-6)
 
 
+@cache
+def probed(model, times, options):
+    return get_learner(model).fix(initial=0).bind(probes(times, options))
+
+
+def log_densities(model, times, options, **values):
+    """Like `densities`, but the trials are read once for all of a property's examples."""
+    values = get_learner(model).fix(alpha=1, initial=0, contaminant=0, **values).defaults
+    return probed(model, tuple(times), options).pointwise(values[None])[1:].reshape(options, -1)
+
+
 @given(st.floats(0, 6), st.floats(0.5, 3), st.floats(0.05, 0.95))
 def test_diffusion_is_the_long_series(beta, threshold, bias):
-    t = threshold**2 * np.array([0.04, 0.0799, 0.0801, 0.2, 0.5, 1.5])
-    found, _ = densities(
-        DIFFUSION, t + 0.2, 2, beta=beta, threshold=threshold, bias=bias, ndt=0.2, contaminant=0
-    )
+    """The grid is fine enough to have a time just either side of where the two short series meet."""
+    t = np.geomspace(0.01, 13.5, 4000)
+    found = log_densities(DIFFUSION, t + 0.2, 2, beta=beta, threshold=threshold, bias=bias, ndt=0.2)
+    places = np.searchsorted(t, threshold**2 * np.array([0.04, 0.0798, 0.08, 0.2, 0.5, 1.49]))
+    found, t = np.exp(found[:, places]), t[places]
     expected = [wiener(t, -beta, threshold, 1 - bias), wiener(t, beta, threshold, bias)]
     assert found == pytest.approx(np.array(expected), rel=1e-8)
 
@@ -90,11 +102,20 @@ def test_diffusion_is_the_long_series(beta, threshold, bias):
 @given(st.floats(0, 8), st.floats(0.3, 4), st.floats(-3, 6))
 def test_race_is_scipys_inverse_gaussians(beta, threshold, urgency):
     t, values = np.array([0.05, 0.3, 1, 4]), {"beta": beta, "threshold": threshold, "urgency": urgency}
-    found, _ = densities(RACE, t, 3, ndt=0, contaminant=0, **values)
+    found = log_densities(RACE, t, 3, ndt=0, **values)
     drifts = np.logaddexp(0, urgency + beta * (np.eye(3)[0] - 1 / 3))
     racers = stats.invgauss(1 / (threshold * drifts[:, None]), scale=threshold**2)
     expected = racers.logpdf(t) + racers.logsf(t).sum(axis=0) - racers.logsf(t)
-    assert np.log(found) == pytest.approx(expected, abs=1e-8)
+    assert found == pytest.approx(expected, abs=1e-8)
+
+
+def one_pays(options):
+    """A design for twins, who need no environment to be compiled."""
+    trial = np.arange(1, 30001)
+    response = trial % options + 1
+    means = {f"mean_{option}": float(option == 1) for option in range(1, options + 1)}
+    columns = {"trial": trial, "response": response, "outcome": 1.0 * (response == 1), **means}
+    return pd.DataFrame({"participant": "a", "block": 1, **columns})
 
 
 CASES = [
@@ -115,8 +136,8 @@ def test_densities_integrate_to_the_chances_and_simulations_follow_them(model, o
     assert reached[:, -1] == pytest.approx(chances, abs=1e-6)
 
     # Option 1 alone pays, so once it has been chosen, the logits are those of `densities`.
-    task = bandit([1] + [0] * (options - 1), 1500)
-    trials = inducta.simulate(model, 20, task=task, alpha=1, initial=0, **values).query("trial > 100")
+    trials = inducta.simulate(model, design=one_pays(options), alpha=1, initial=0, **values)
+    trials = trials.query("trial > 100")
     for response, rows in trials.groupby("response"):
         own = reached[response - 1]
         assert stats.binomtest(len(rows), len(trials), own[-1]).pvalue > 0.001
@@ -159,6 +180,8 @@ def test_each_stage_has_its_own_time_and_a_response_without_one_only_teaches(rea
         decided = np.where(t > 0, wiener(np.abs(t), away, 1.5, 0.5), 0)
         expected += np.log(0.98 * decided + 0.01 / trials[["rt", "rt_2"]].max(axis=None)).sum()
     assert log_likelihoods(DIFFUSION, trials, ndt=0.1, **values) == pytest.approx([expected])
+    first_only = get_learner(DIFFUSION).bind(trials.drop(columns="rt_2"))
+    assert any("second stage has no times" in note for note in first_only.record.notes)
 
 
 def test_long_products_of_densities_neither_overflow_nor_underflow():
@@ -270,3 +293,53 @@ def test_checks_have_each_persons_quantiles_for_right_and_wrong_answers(trials, 
     assert people.iloc[0, 2:4].tolist() == pytest.approx([25.5, expected])
     medians = table[table["panel"] == "right, median"].groupby("source")["reaction time (s)"].mean()
     assert medians[DIFFUSION] == pytest.approx(medians["people"], rel=0.05)
+
+
+def test_a_design_without_times_gives_twins_with_times(trials):
+    design = trials.drop(columns="rt")
+    twins = inducta.simulate(DIFFUSION, design=design, alpha=0.2, beta=2, ndt=0.4)
+    assert stats.ks_2samp(twins["rt"], trials["rt"]).pvalue > 0.01
+    with pytest.raises(InputError, match="needs reaction times"):
+        inducta.fit(DIFFUSION, design, jobs=1)
+
+    recovery = inducta.recover(DIFFUSION, design, participants=8, starts=3, jobs=1)
+    assert recovery.parameters.set_index("parameter").loc["ndt", "r"] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"fixed": {"ndt": 300}}, "ndt is in seconds"),
+        ({"fixed": {"max_rt": 0.3}, "free": ["contaminant"]}, "take decisions for guesses"),
+    ],
+)
+def test_a_fit_refuses_values_that_leave_only_guesses(trials, options, cause):
+    with pytest.raises(InputError, match=cause):
+        inducta.fit(DIFFUSION, trials, jobs=1, **options)
+
+
+def test_a_fit_warns_of_a_longest_guess_that_does_not_suit_the_times(trials, fit):
+    def warnings(fit):
+        return " ".join(finding.text for finding in fit.record.findings if finding.kind == "warning")
+
+    assert not warnings(fit)
+    paused = trials.assign(rt=trials["rt"].mask(trials.index == 5, 600))
+    with_pause = inducta.fit(DIFFUSION, paused, starts=3, jobs=1)
+    assert "up to 600 s" in warnings(with_pause)
+    assert with_pause.checks.tables["times"]["upper"].max() < 3 * paused["rt"].quantile(0.99)
+    short = inducta.fit([DIFFUSION, f"{DIFFUSION}(max_rt=1)"], trials, starts=1, jobs=1)
+    assert f"{(trials['rt'] > 1).mean():.0%} of them are longer than 1 s" in warnings(short)
+
+
+def test_a_formula_finds_a_difference_in_caution():
+    values = {"alpha": 0.2, "beta": 2}
+    groups = [
+        inducta.simulate(DIFFUSION, 4, task="bandit", seed=seed, threshold=threshold, **values).assign(
+            participant=lambda rows, seed=seed: rows["participant"].astype(str) + "ab"[seed], careful=seed
+        )
+        for seed, threshold in enumerate([1.2, 2.0])
+    ]
+    options = {"formula": "threshold ~ careful", "fixed": {**values, "ndt": 0.3}, "jobs": 1}
+    found = inducta.fit(DIFFUSION, pd.concat(groups), "hierarchical", **options)
+    planted = np.diff(special.ndtri((np.array([1.2, 2.0]) - 0.1) / 5.9))
+    assert found.effects["estimate"].to_numpy() == pytest.approx(planted, abs=0.1)

@@ -27,7 +27,10 @@ commands = typer.Typer()
 Models = Annotated[
     list[str],
     Option(
-        "--model", metavar="MODEL", help="A model, a learner's FILE.py, or 'MODEL(NAME=VALUE)'. Repeatable."
+        "--model",
+        metavar="MODEL",
+        help="A model, a learner's FILE.py, or 'MODEL(NAME=VALUE)'. With +diffusion or +race, a learner "
+        "models reaction times too. Repeatable.",
     ),
 ]
 Method = Annotated[str, Option(metavar="ml|map|hierarchical", help="How parameters are estimated.")]
@@ -103,13 +106,14 @@ def fit(
             checkpoint=checkpoint,
         )
     result = replace(result, source=source_of(files, task, reading))
-    for note in replace(result, findings=()).notes:
+    notes = replace(result, findings=()).notes
+    for note in notes:
         if note not in said:
             print(note, file=sys.stderr)
     report = result.report()
     page = report.write(out)
     clear_checkpoints(checkpoint)
-    _warn(report.cautions, said)
+    _warn(report.cautions, [*said, *notes])
     for table in (result.effects, result.contrasts, result.reliability) if result.posteriors else ():
         if len(table):
             _show(table, "{:.3g}")

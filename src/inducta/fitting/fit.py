@@ -316,7 +316,8 @@ def fit_models(
 
 def record_with_notes(scorers: Iterable[Scorer], notes: Iterable[str]) -> Record:
     """The record of the data that these scorers share, with whichever of the notes it lacks."""
-    record = next((scorer.record for scorer in scorers if scorer.record), Record())
+    first, *others = [scorer.record for scorer in scorers if scorer.record] or [Record()]
+    record = first.finding(finding for other in others for finding in other.findings)
     known = set(record.notes)
     return record.assuming(*(note for note in notes if note not in known))
 

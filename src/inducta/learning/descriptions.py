@@ -49,10 +49,7 @@ def _from_functions(functions: Mapping[str, Callable[..., Any]], logits: bool) -
     )
     return Description(
         " ".join([general, *(own or ["[State here how the weights are computed and updated.]"])]),
-        [
-            "P(a) = exp w(a) / Σ exp w(a′)" if logits else "P(a) = w(a) / Σ w(a′)",
-            "log L(θ) = Σ log P(response given), summed over the trials with a response",
-        ],
+        ["P(a) = exp w(a) / Σ exp w(a′)" if logits else "P(a) = w(a) / Σ w(a′)"],
     )
 
 

@@ -118,10 +118,13 @@ class Learner(Definition):
         return with_rule(self, name)
 
     def bind(self, table: pd.DataFrame, task: TaskLike | None = None) -> TrialScorer:
+        from inducta.learning.responses.times import refuse_unfittable
         from inducta.learning.scoring import scorer_for
 
         scorer = scorer_for(self, table, task)
         scorer.check()
+        if self.response_rule and not scorer.lacks_times:
+            refuse_unfittable(self, scorer.data)
         return scorer
 
     def simulate(self, values: np.ndarray, task: Any = None, seed: int = 0) -> pd.DataFrame:

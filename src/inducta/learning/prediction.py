@@ -9,6 +9,7 @@ from inducta.learning.discovery.courses import courses
 from inducta.learning.discovery.holding import rule_columns
 from inducta.learning.layout import row_error
 from inducta.learning.learners import LearnerLike, get_learner
+from inducta.learning.responses.times import no_times
 from inducta.learning.scoring import TrialScorer, scorer_for
 from inducta.learning.taskfile import TaskLike
 from inducta.learning.trials import as_trials, attach_record
@@ -34,6 +35,8 @@ def with_trace(
 ) -> pd.DataFrame:
     """The trials that `scorer` was made of, with what its learner expected at each person's `values`."""
     learner = scorer.learner
+    if scorer.lacks_times:
+        raise no_times(learner)
     trace = scorer.trace(values, jobs, label=f"Following {learner.name}")
     lapsing = "lapse" in learner.names and values[:, learner.names.index("lapse") :: len(learner.names)].any()
     scorer.check(None if lapsing else trace)

@@ -25,7 +25,7 @@ from inducta.learning.replay.contingency import as_shown
 from inducta.learning.replay.environment import no_payoffs
 from inducta.learning.replay.running import play_scripts
 from inducta.learning.replay.twins import Twins
-from inducta.learning.responses.times import with_times
+from inducta.learning.responses.times import doubts, no_times, usual_longest, with_times
 from inducta.learning.shared import Shared
 from inducta.learning.simulation import simulate_each
 from inducta.learning.taskfile import TaskLike
@@ -50,6 +50,8 @@ class TrialScorer(Scorer):
         The learner set up for each different task, and each person's place among them.
     order
         For each row of `table`, its place in the table that was given.
+    lacks_times
+        Whether the learner has a response rule and nobody has times. The trials are then only a design.
     """
 
     def __init__(self, learner: Definition, layout: Layout, task: TaskLike | None) -> None:
@@ -64,6 +66,7 @@ class TrialScorer(Scorer):
             responses = np.array([len(task.responses) for task in assignment.tasks])[self.of_person]
             self.data, self.scored, notes = with_times(learner, layout, self.data, responses, self.scored)
             self.notes = (*self.notes, *notes)
+        self.lacks_times = bool(learner.response_rule) and bool(np.isnan(self.data.trials["rt"]).all())
         self.inert = self.inert_in(np.ones(len(self.table), bool))
         if outcomes := self.task.outcomes:
             self.settings = {"outcome_range": [outcomes.low, outcomes.high]}
@@ -71,7 +74,8 @@ class TrialScorer(Scorer):
 
     @cached_property
     def record(self) -> Record:  # type: ignore[override]
-        return record_of(self.table).assuming(*self.notes)
+        record = record_of(self.table).assuming(*self.notes)
+        return record.finding(doubts(self.learner, self.data)) if self.learner.response_rule else record
 
     def inert_in(self, counted: np.ndarray) -> frozenset[str]:
         learner, data = self.learner, self.data
@@ -86,6 +90,8 @@ class TrialScorer(Scorer):
     def log_likelihood(
         self, people: np.ndarray, values: np.ndarray, counted: np.ndarray | None = None
     ) -> np.ndarray:
+        if self.lacks_times:
+            raise no_times(self.learner)
         if not self._lanes_checked:
             self._check_lanes()
         counted = self.scored if counted is None else self.scored & counted
@@ -239,7 +245,7 @@ class TrialScorer(Scorer):
     def curves(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
         curves = learning_curves(table, self._plan)
         if self.learner.response_rule:
-            curves["times"] = time_quantiles(table, self._plan, self._stages)
+            curves["times"] = time_quantiles(table, self._plan, self._stages, usual_longest(self.data))
         return curves
 
     def sections(self, values: np.ndarray) -> list[Section]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import cycle
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MAX_PANELS = 16
+MAX_PANELS = 24
 MAX_CATEGORIES = 24
 
 
@@ -71,7 +72,7 @@ def plot_predictive(predictive: pd.DataFrame) -> Figure:
     models = [source for source in predictive["source"].unique() if source != PEOPLE]
     colours = dict(zip(models, cycle(COLOURS)))
     titles = predictive["panel"].unique()[:MAX_PANELS]
-    figure, panels = panel_grid(len(titles), 3 if len(titles) <= 9 else 4, sharey=True)
+    figure, panels = panel_grid(len(titles), _across(titles), sharey=True)
     if len(titles) <= 2:
         figure.set_size_inches(7 if len(titles) == 1 else 9.5, 3.6)
     handles: dict[str, Any] = {}
@@ -83,6 +84,12 @@ def plot_predictive(predictive: pd.DataFrame) -> Figure:
     figure.supylabel(y, fontsize=10)
     legend_above(figure, handles.values(), handles, min(len(handles), 4))
     return figure
+
+
+def _across(titles: Sequence[str]) -> int:
+    """How many panels stand in a row. Where titles end in three ways, as quantiles do, each has a column."""
+    endings = {title.rpartition(", ")[2] for title in titles}
+    return 3 if len(titles) <= 9 or len(endings) == 3 else 4
 
 
 def _categories(x: pd.Series) -> list[str]:

@@ -10,6 +10,7 @@ from inducta.learning.curves.rows import Rows
 
 QUANTILES = {0.1: "fast (10%)", 0.5: "median", 0.9: "slow (90%)"}
 STAGES = 6  # of learning, at most
+LONGEST = 3
 
 
 def stages_of(trials: pd.DataFrame, plan: Plan) -> pd.Series:
@@ -19,8 +20,12 @@ def stages_of(trials: pd.DataFrame, plan: Plan) -> pd.Series:
     return steps.groupby(stage).transform("mean").round(1).groupby(steps).first()
 
 
-def time_quantiles(trials: pd.DataFrame, plan: Plan, stages: pd.Series) -> pd.DataFrame:
-    """Each person's quantiles for each kind of answer in each stage, in the columns of `Scorer.curves`."""
+def time_quantiles(trials: pd.DataFrame, plan: Plan, stages: pd.Series, usual: float) -> pd.DataFrame:
+    """Each person's quantiles for each kind of answer in each stage, in the columns of `Scorer.curves`.
+
+    A stage has few trials, so one pause could swamp the mean over people. No time counts for more than
+    `LONGEST` times the `usual` longest of people's.
+    """
     behaviour = Behaviour(Rows(trials), plan)
     rows, right = behaviour.rows, behaviour.score("correct")
     rt = np.where(rows.answered, rows.numbers("rt"), np.nan)
@@ -34,7 +39,7 @@ def time_quantiles(trials: pd.DataFrame, plan: Plan, stages: pd.Series) -> pd.Da
     stage = stages.reindex(behaviour.step).to_numpy()
     tables: dict[str, pd.Series] = {}
     for kind, times in kinds.items():
-        cells = pd.Series(times).groupby([rows.person, stage])
+        cells = pd.Series(times).clip(upper=LONGEST * usual).groupby([rows.person, stage])
         tables |= {f"{kind}, {name}": cells.quantile(share) for share, name in QUANTILES.items()}
     points = pd.concat(tables, names=["panel", "person", "stage"]).dropna().reset_index(name="time")
     return pd.DataFrame(

@@ -45,8 +45,10 @@ class Twins:
         asked["response"] = np.where(asked["response"] >= 0, UNANSWERED, NONE)
         for name in ("state", "response_2", "unchosen"):
             asked[name] = NONE
-        self._times = TIMES if machines[0].learner.response_rule else ()
-        for name in ("correct", *self._times):
+        times = TIMES[: 1 + bool(second_stage)] if machines[0].learner.response_rule else ()
+        # Twins have the times that their people have, or else all.
+        self._times = [name for name in times if not np.isnan(asked[name]).all()] or times
+        for name in ("correct", *times):
             asked[name] = np.nan
         self.script = script._replace(trials=asked)
 
@@ -70,9 +72,8 @@ class Twins:
         """The columns that say how the twins answered, and what came of it."""
         person = self.data.person[trials["origin"]]
         responses = [machine.task.responses for machine in self.machines]
-        columns: dict[str, Any] = {
-            name: trials[name] for name in ("outcome", "forgone", *self._times) if name in self.table
-        }
+        feedback = [name for name in ("outcome", "forgone") if name in self.table]
+        columns: dict[str, Any] = {name: trials[name] for name in (*feedback, *self._times)}
         for name in ("response", "correct_response"):
             if name == "response" or (trials[name] >= 0).any():
                 columns[name] = _labelled(

@@ -3,8 +3,8 @@
 from inducta.fitting.description import Description
 
 _LOGITS = Description(
-    "Choices were not drawn from P(a), but modelled with their reaction times. Only the log weights z(a) of "
-    "the n options on offer were taken from the rule above, before any random lapse among them.",
+    "That choice rule served only to give the log weights z(a) of the n options on offer, before any random "
+    "lapse among them. Choices and their reaction times were modelled together, as follows.",
     ["z(a) = drift_scale · log P(a)"],
 )
 _TIMES = Description(
