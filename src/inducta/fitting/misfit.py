@@ -22,8 +22,8 @@ class Gap:
 
     Attributes
     ----------
-    curve, where
-        The statistic, and the gap's place on it, in words.
+    curve, across, where
+        The statistic, what it runs over, and the gap's place on it, in words.
     error
         The gap's standard error.
     tolerance, errors
@@ -32,6 +32,7 @@ class Gap:
 
     model: str
     curve: str
+    across: str
     where: str
     people: float
     simulated: float
@@ -54,7 +55,7 @@ class Gap:
     @property
     def verdict(self) -> Verdict:
         return Verdict(
-            f"{self.model} follows people's {self.curve}.",
+            f"{self.model} follows people's {self.curve}, by {self.across}.",
             f"{self.words} (the clearest gap; its standard error is {self.error:.2g})",
             f"no gap over {self.tolerance:.2g}; a wider one is a miss if it passes {self.errors:.1f} "
             "standard errors",
@@ -81,7 +82,7 @@ def worst_gaps(table: pd.DataFrame) -> list[Gap]:
         point = both.loc[worst]
         where = f"at {x} = {cell(point[x])}" + (f" ({point['panel']})" if both["panel"].nunique() > 1 else "")
         values = point[y], point[f"{y}_model"], error[worst], tolerance, errors
-        gaps.append(Gap(str(model), f"{y} by {x}", where, *map(float, values)))
+        gaps.append(Gap(str(model), y, x, where, *map(float, values)))
     return gaps
 
 
@@ -94,6 +95,6 @@ def misses(checks: Checks) -> list[str]:
                 missed.setdefault(gap.model, []).append(gap)
     return [
         f"{model} misses people's {first.curve}: {first.words}."
-        + (f" It also misses their {', and their '.join(gap.curve for gap in others)}." if others else "")
+        + "".join(f" It also misses their {gap.curve}, by {gap.across}." for gap in others)
         for model, (first, *others) in missed.items()
     ]
