@@ -117,11 +117,11 @@ def _assign(context: Any, builder: Any, signature: Any, arguments: Any, name: st
 
 @cache
 def _opener(kind: str, forms: tuple[tuple[str, np.dtype, int, bool], ...]) -> Any:
-    def member(dtype: np.dtype, ndim: int, writeable: bool) -> types.Array:
+    members = []
+    for name, dtype, ndim, writeable in forms:
         number = lanes.LANES if dtype == lanes.DTYPE else numba.from_dtype(dtype)
-        return types.Array(number, ndim, "C", readonly=not writeable)
-
-    result = _Opened(kind, tuple((name, member(*form)) for name, *form in forms))
+        members.append((name, types.Array(number, ndim, "C", readonly=not writeable)))
+    result = _Opened(kind, tuple(members))
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return context.make_array(signature.args[0])(context, builder, arguments[0]).data
