@@ -104,13 +104,13 @@ def draw(
 
 DIFFUSION = ResponseRule(
     "diffusion",
-    (*PARAMETERS, Shared("bias", 0.05, 0.95, 0.5, prior=(6, 6), free=False)),
-    drift,
-    density,
-    chances,
-    draw,
-    prepare,
-    descriptions.DIFFUSION,
+    parameters=(*PARAMETERS, Shared("bias", 0.05, 0.95, 0.5, prior=(6, 6), free=False)),
+    drift=drift,
+    density=density,
+    chances=chances,
+    draw=draw,
+    prepare=prepare,
+    description=descriptions.DIFFUSION,
     constants=3 + 2 * TERMS,
     options=2,
 )

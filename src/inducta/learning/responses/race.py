@@ -121,11 +121,11 @@ def draw(
 
 RACE = ResponseRule(
     "race",
-    (*PARAMETERS, Shared("urgency", -5, 10, 2, prior=(6, 7))),
-    drift,
-    density,
-    chances,
-    draw,
-    prepare,
-    descriptions.RACE,
+    parameters=(*PARAMETERS, Shared("urgency", -5, 10, 2, prior=(6, 7))),
+    drift=drift,
+    density=density,
+    chances=chances,
+    draw=draw,
+    prepare=prepare,
+    description=descriptions.RACE,
 )
