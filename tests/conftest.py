@@ -3,8 +3,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.dispatcher import Dispatcher
 
 from inducta.cli import main
 from inducta.parallel import collect_rarely, workers
@@ -66,8 +69,25 @@ def pytest_configure():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, because the tests of pages spend most of their time waiting."""
-    return workers(None) + 1
+    """More than there are cores, because tests wait: for a page, or for another worker's compiler."""
+    return workers(None) + 2
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_each_function_once(tmp_path_factory):
+    """A worker that needs what another is compiling waits, and then finds it in Numba's cache."""
+    locks, compile_now = tmp_path_factory.getbasetemp().parent, Dispatcher.compile
+
+    def compile_in_turn(dispatcher, signature):
+        if dispatcher.stats.cache_path is None:
+            return compile_now(dispatcher, signature)
+        lock = locks / f"{dispatcher.__module__}.{dispatcher.__qualname__}.lock"
+        with global_compiler_lock, FileLock(lock, is_singleton=True):
+            return compile_now(dispatcher, signature)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Dispatcher, "compile", compile_in_turn)
+        yield
 
 
 @pytest.fixture(scope="session")
