@@ -20,6 +20,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 
 from inducta.errors import InputError
 from inducta.learning.engine import branches
@@ -51,6 +52,17 @@ def not_inlined(function: Any) -> Any:
     """Mark a large function, so that its callers share one copy of it."""
     function.compile_options = {"forceinline": False}
     return function
+
+
+@intrinsic
+def keep_small(context: Any) -> Any:
+    """Call this in a compiled function to have its loops left as they are, and not unrolled."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.function.attributes.add("optsize")
+        return context.get_dummy_value()
+
+    return numba.types.none(), generate
 
 
 def merged_into_callers(function: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from inducta.learning.encoding import BEGIN, END, NEW, SIZE, Encoded
+from inducta.learning.engine.compiler import keep_small
 from inducta.learning.engine.lanes import select, some
 from inducta.learning.engine.steps import choice, offer, own_values, start_block, teach, view_of
 from inducta.learning.engine.views import ENTROPY, LOG_P_RESPONSE, OBSERVED, P_CORRECT, P_OTHERS, Facts
@@ -170,6 +171,7 @@ def play(
 
     A trial that is presented with its response is followed and not answered, which is how a trace is made.
     """
+    keep_small()  # Unrolling its many short loops would add half to the time of compiling, for little speed.
     work, memory = WORKSPACE(work_table), MEMORY(memory_table)
     world, log = WORLD(world_table), LOG(log_table)
     parameters, weights = work.parameters, work.weights
