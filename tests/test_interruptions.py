@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -80,11 +81,12 @@ def test_a_folder_in_a_result_s_place_changes_nothing(tmp_path):
 
 @contextmanager
 def room_for(size):
-    """As under `ulimit -f`."""
+    """As under `ulimit -f`. A module that is imported meanwhile would leave its bytecode cut short."""
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        yield
+        with patch("sys.dont_write_bytecode", True):
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
