@@ -6,10 +6,10 @@ INDUCTA_DATA.
 
 import sys
 import time
-from itertools import permutations
 
 import numpy as np
 import pandas as pd
+from simulation import COLUMNS, trials_to_criterion
 
 import inducta
 from inducta.learning.learners import get_learner
@@ -24,7 +24,7 @@ class Enumeration:
 
     def __init__(self):
         self.task, learner = inducta.load_task("braun2010"), get_learner("grammar-bayes")
-        self.columns = np.array(list(permutations(range(9))), np.int8).T.copy()
+        self.columns = COLUMNS
         self.count = self.columns.shape[1]
         self.grammar = learner.extras(self.task, 6)
         self.trust, caution = learner.defaults[:2]
@@ -61,22 +61,6 @@ class Enumeration:
             lengths.append(trials_to_criterion(self.columns, self.prior(repertoires), truth, rng))
             repertoires = self.learn(repertoires, truth)
         return lengths
-
-
-def trials_to_criterion(alive, weights, truth, rng):
-    """One block of an ideal observer. `alive` is [stimulus, mapping], and loses those that are ruled out."""
-    streak, trials = set(), 0
-    while len(streak) < 9:
-        stimulus = rng.integers(9)
-        chances = np.bincount(alive[stimulus], weights, 9).cumsum()
-        response = chances.searchsorted(rng.random() * chances[-1], "right")
-        correct = response == truth[stimulus]
-        keep = (alive[stimulus] == response) == correct
-        if not keep.all():
-            kept = np.flatnonzero(keep)
-            alive, weights = alive.take(kept, 1), weights.take(kept)
-        streak, trials = streak | {stimulus} if correct else set(), trials + 1
-    return trials
 
 
 def cpu_seconds(work, repeats=3):

@@ -39,25 +39,34 @@ def uniform(parameter):
     return replace(parameter, lower=bounds[0], upper=bounds[1], prior=(1, 1))
 
 
+def saved_draws(file):
+    """A peer's draws as [group mean or SD, chain, draw], CPU seconds, and effective draws a second."""
+    saved = np.load(file)
+    draws = np.concatenate([saved["mean"], saved["sd"]], axis=2).transpose(2, 0, 1).astype(float)
+    return draws, saved["seconds"], array_stats.ess(draws).min() / saved["seconds"]
+
+
+def own_draws(model, trials, seed):
+    """The same, from a hierarchical fit on one core."""
+    start = time.process_time()
+    fit = inducta.fit(model, trials, "hierarchical", seed=seed, jobs=1)
+    seconds, posterior = time.process_time() - start, fit.posterior()
+    names = [f"{name}_group_probit_{kind}" for kind in ("mean", "sd") for name in fit.parts[0].space.names]
+    draws = np.array([posterior[name] for name in names])
+    return draws, seconds, array_stats.ess(draws).min() / seconds
+
+
 def nuts(file):
     [model] = get_models("go-no-go")
     model = replace(model, parameters=tuple(map(uniform, model.parameters)))
     path = Path(os.environ["INDUCTA_DATA"]) / "rewards/gonogo.csv.gz"
     trials = inducta.read_trials(path, where={"session": ["1"]})
     inducta.fit(model, trials[trials["participant"] == "1"], starts=1)  # compiles the learner
-    saved = np.load(file)
-    theirs = np.concatenate([saved["mean"], saved["sd"]], axis=2).transpose(2, 0, 1).astype(float)
-    peer = array_stats.ess(theirs).min() / saved["seconds"]
-    print(f"NUTS: {saved['seconds']:.0f} s, {peer:.1f} effective draws a second")
+    theirs, seconds, peer = saved_draws(file)
+    print(f"NUTS: {seconds:.0f} s, {peer:.1f} effective draws a second")
     for seed in range(3):
-        start = time.process_time()
-        fit = inducta.fit(model, trials, "hierarchical", seed=seed, jobs=1)
-        seconds, draws = time.process_time() - start, fit.posterior()
-        names = [
-            f"{name}_group_probit_{kind}" for kind in ("mean", "sd") for name in fit.parts[0].space.names
-        ]
-        ours = np.array([draws[name] for name in names])
-        rate, sd = array_stats.ess(ours).min() / seconds, theirs.std(axis=(1, 2))
+        ours, seconds, rate = own_draws(model, trials, seed)
+        sd = theirs.std(axis=(1, 2))
         apart = np.abs(ours.mean(axis=(1, 2)) - theirs.mean(axis=(1, 2))) / sd
         print(
             f"Inducta: {seconds:.1f} s, {rate:.1f} a second, {rate / peer:.1f}x; "

@@ -21,6 +21,22 @@ SIZES = np.bincount(STRUCTURE)
 ODDS = np.array([2000, 2000, 2000, SIZES[3]])
 
 
+def trials_to_criterion(alive, weights, truth, rng):
+    """One block of an ideal observer. `alive` is [stimulus, mapping], and loses those that are ruled out."""
+    streak, trials = set(), 0
+    while len(streak) < 9:
+        stimulus = rng.integers(9)
+        chances = np.bincount(alive[stimulus], weights, 9).cumsum()
+        response = chances.searchsorted(rng.random() * chances[-1], "right")
+        correct = response == truth[stimulus]
+        keep = (alive[stimulus] == response) == correct
+        if not keep.all():
+            kept = np.flatnonzero(keep)
+            alive, weights = alive.take(kept, 1), weights.take(kept)
+        streak, trials = streak | {stimulus} if correct else set(), trials + 1
+    return trials
+
+
 def enumerate_one(rng):
     """One participant, keeping only the mappings that are still possible."""
     last, lengths = 0, []
@@ -28,19 +44,8 @@ def enumerate_one(rng):
         truth = TASK.mappings.get(block.mapping) or rng.permutation(9)
         prior = 0.01 * ODDS / (ODDS.sum() - ODDS[last])
         prior[last] = 0.99
-        alive, weights, streak, trials = COLUMNS, (prior / SIZES)[STRUCTURE], set(), 0
-        while len(streak) < 9:
-            stimulus = rng.integers(9)
-            chances = np.bincount(alive[stimulus], weights, 9).cumsum()
-            response = chances.searchsorted(rng.random() * chances[-1], "right")
-            correct = response == truth[stimulus]
-            keep = (alive[stimulus] == response) == correct
-            if not keep.all():
-                kept = np.flatnonzero(keep)
-                alive, weights = alive.take(kept, 1), weights.take(kept)
-            streak, trials = streak | {stimulus} if correct else set(), trials + 1
+        lengths.append(trials_to_criterion(COLUMNS, (prior / SIZES)[STRUCTURE], truth, rng))
         last = TASK.structure_names.index(TASK.structure_of(block.mapping))
-        lengths.append(trials)
     return lengths
 
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from arviz_stats.base import array_stats
+from population import own_draws, saved_draws
 
 import inducta
 from inducta.fitting.true_values import spread_values
@@ -61,19 +61,11 @@ def nuts(*files):
     inducta.fit(model, trials[trials["participant"] == "1"], starts=1)  # compiles the learner
     peers = {}
     for file in files:
-        saved = np.load(file)
-        theirs = np.concatenate([saved["mean"], saved["sd"]], axis=2).transpose(2, 0, 1).astype(float)
-        peers[file] = theirs, array_stats.ess(theirs).min() / saved["seconds"]
-        print(f"{file}: {saved['seconds']:.0f} s, {peers[file][1]:.2f} effective draws a second")
+        theirs, seconds, peer = saved_draws(file)
+        peers[file] = theirs, peer
+        print(f"{file}: {seconds:.0f} s, {peer:.2f} effective draws a second")
     for seed in range(3):
-        start = time.process_time()
-        fit = inducta.fit(model, trials, "hierarchical", seed=seed, jobs=1)
-        seconds, draws = time.process_time() - start, fit.posterior()
-        names = [
-            f"{name}_group_probit_{kind}" for kind in ("mean", "sd") for name in fit.parts[0].space.names
-        ]
-        ours = np.array([draws[name] for name in names])
-        rate = array_stats.ess(ours).min() / seconds
+        ours, seconds, rate = own_draws(model, trials, seed)
         print(f"Inducta: {seconds:.1f} s, {rate:.1f} effective draws a second", flush=True)
         for file, (theirs, peer) in peers.items():
             apart = np.abs(ours.mean(axis=(1, 2)) - theirs.mean(axis=(1, 2))) / ours.std(axis=(1, 2))
